@@ -1,12 +1,15 @@
 /** What the work cost: writes as the API servers count them, and each manager's CPU and memory. */
 import { existsSync, readFileSync } from "node:fs"
-import { Effect } from "effect"
+import { Effect, Record, Schedule } from "effect"
 import type { Cluster, Fleet } from "../sandbox/mod.ts"
 
 export type Counts = Readonly<Record<string, number>>
 
+export const round = (value: number): number => Math.round(value * 100) / 100
+export const sum = (values: ReadonlyArray<number>): number => values.reduce((total, value) => total + value, 0)
+
 /** By verb and resource. Failed writes count too. Leases and access reviews, which store nothing of the work, do not. */
-export const writesOn = Effect.fnUntraced(function* (cluster: Cluster) {
+const writesOn = Effect.fnUntraced(function* (cluster: Cluster) {
   const metrics = yield* cluster.kubectl(["get", "--raw", "/metrics"])
   const counts: Record<string, number> = {}
   for (const [, labels = "", count] of metrics.matchAll(/^apiserver_request_total\{(.*)\} (\S+)$/gm)) {
@@ -20,26 +23,60 @@ export const writesOn = Effect.fnUntraced(function* (cluster: Cluster) {
   return counts
 })
 
-export const perUnit = (before: Counts, after: Counts, units: number): Counts =>
-  Object.fromEntries(
-    Object.entries(after)
-      .map(([key, count]): [string, number] => [key, (count - (before[key] ?? 0)) / units])
-      .filter(([, count]) => count > 0),
-  )
+/** Gives an effect that tells each cluster's writes since, for each of so many units of work. */
+export const countWrites = Effect.fnUntraced(function* (clusters: ReadonlyArray<Cluster>, units: number) {
+  const read = Effect.all(Object.fromEntries(clusters.map((cluster) => [cluster.name, writesOn(cluster)])))
+  const before = yield* read
+  const since = (counts: Counts, cluster: string): Counts =>
+    Record.filter(
+      Record.map(counts, (count, key) => round((count - (before[cluster]?.[key] ?? 0)) / units)),
+      (count) => count > 0,
+    )
+  return Effect.map(read, Record.map(since))
+})
+
+export const totalOf = (counts: Counts | undefined): number => round(sum(Object.values(counts ?? {})))
 
 const TICKS_PER_SECOND = 100
 
-/** Empty where there is no /proc. */
-export function managerUsage(fleet: Fleet): Record<string, { cpuSeconds: number; residentMegabytes: number }> {
-  const managers = Object.entries(fleet.info().pids).filter(
-    ([name, pid]) => name.startsWith("manager") && existsSync(`/proc/${pid}`),
+export interface Usage {
+  readonly cpuSeconds: number
+  /** In millions of bytes. */
+  readonly residentMB: number
+  /** Since the process started. */
+  readonly peakMB: number
+}
+
+function usageOf(pid: number): Usage {
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ") ?? []
+  const status = readFileSync(`/proc/${pid}/status`, "utf8")
+  const megabytes = (key: string) => Math.round(Number(new RegExp(`${key}:\\s+(\\d+)`).exec(status)?.[1]) * 0.001024)
+  return {
+    cpuSeconds: (Number(fields[11]) + Number(fields[12])) / TICKS_PER_SECOND,
+    residentMB: megabytes("VmRSS"),
+    peakMB: megabytes("VmHWM"),
+  }
+}
+
+/** By process name. Empty where there is no /proc. */
+export const usage = (fleet: Fleet, prefix: "manager" | "apiserver"): Readonly<Record<string, Usage>> =>
+  Record.map(
+    Record.filter(fleet.info().pids, (pid, name) => name.startsWith(prefix) && existsSync(`/proc/${pid}`)),
+    usageOf,
   )
-  return Object.fromEntries(
-    managers.map(([name, pid]) => {
-      const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ") ?? []
-      const kilobytes = Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1])
-      const cpuSeconds = (Number(fields[11]) + Number(fields[12])) / TICKS_PER_SECOND
-      return [name, { cpuSeconds, residentMegabytes: Math.round(kilobytes / 1024) }]
-    }),
-  )
+
+const OUTSTANDING = /^(?:workqueue_depth|controller_runtime_active_workers|cellgate_held_reports)\{.*\} (\S+)$/gm
+
+/** The reconciles that a manager has queued, running or held back. */
+export const outstanding = (metricsUrl: string): Effect.Effect<number> =>
+  Effect.promise(async () => {
+    const metrics = await (await fetch(metricsUrl)).text()
+    return sum([...metrics.matchAll(OUTSTANDING)].map(([, count]) => Number(count)))
+  })
+
+/** Waits until no manager has had work at two looks in a row. */
+export function untilIdle(fleet: Fleet): Effect.Effect<void> {
+  const look = Effect.map(Effect.forEach(Object.values(fleet.info().metrics), outstanding), sum)
+  const twice = Effect.flatMap(look, (first) => (first > 0 ? Effect.succeed(first) : Effect.delay(look, 500)))
+  return Effect.asVoid(Effect.repeat(twice, { while: (count) => count > 0, schedule: Schedule.spaced(1000) }))
 }

@@ -35,14 +35,25 @@ export type Arrival = typeof Arrival.Type
 export const configData = (): Record<string, string> => ({ value: randomBytes(512).toString("hex") })
 export const secretData = (): Record<string, string> => ({ value: randomBytes(1024).toString("base64") })
 
-export const templateFor = (name: string): object => ({
-  spec: {
-    runtime: {
-      sandbox: {
-        containers: [{ name: "app", image: "app:1", envFrom: [{ configMapRef: { name } }, { secretRef: { name } }] }],
-      },
-    },
-  },
-})
+/** `shared` names one more Secret, which many Workloads use. */
+export function templateFor(name: string, shared?: string): object {
+  const secrets = [name, shared ?? []].flat().map((secret) => ({ secretRef: { name: secret } }))
+  const envFrom = [{ configMapRef: { name } }, ...secrets]
+  return { spec: { runtime: { sandbox: { containers: [{ name: "app", image: "app:1", envFrom }] } } } }
+}
+
+export const scaleSettings = { minReplicas: 1 }
 
 export const deploymentName = (name: string, city: string): string => `${name}-main-${city.toLowerCase()}`
+
+/** For the sides that have no Workload to make one from. */
+export const deploymentSpec = (name: string, cityCode: string): object => ({
+  workloadRef: { name, uid: name },
+  placementName: "main",
+  cityCode,
+  template: templateFor(name),
+  scaleSettings,
+})
+
+export const namesFor = (prefix: string, count: number): ReadonlyArray<string> =>
+  Array.from({ length: count }, (_, index) => `${prefix}-${index}`)

@@ -1,0 +1,63 @@
+/** Each figure that has a limit, beside that limit. */
+import type { Effect } from "effect"
+import type { Comparison } from "./compare.ts"
+import type { growth } from "./growth.ts"
+import { round, totalOf, type Usage } from "./meters.ts"
+import type { unreferencedSecrets } from "./secrets.ts"
+import { CITIES } from "./work.ts"
+
+type Measured = Comparison & { readonly managers: Readonly<Record<string, Usage>> }
+
+export interface Results {
+  readonly floor?: Measured | undefined
+  readonly growth?: Effect.Success<typeof growth> | undefined
+  readonly secrets?: Effect.Success<typeof unreferencedSecrets> | undefined
+  readonly karmada?: Measured | undefined
+}
+
+type Limit = readonly [what: string, measured: number | undefined, atMost: number]
+
+const ofRatios = (baseline: string, { deliver, rotate, burst }: Comparison, atMost: ReadonlyArray<number>) =>
+  [deliver, rotate, burst].map(({ title, ratio }, index): Limit => [
+    `${title}, times ${baseline}`,
+    ratio,
+    atMost[index] ?? 0,
+  ])
+
+function ofGrowth({ small, large, managers, restart, sharedRotation }: NonNullable<Results["growth"]>): Array<Limit> {
+  const grown = (key: "deliveredMillisEach" | "readyMillisEach" | "managersCpuMillisEach") =>
+    round(large[key] / small[key])
+  const onCells = CITIES.map((city) => totalOf(sharedRotation.writes[city]))
+  return [
+    ["Growth in time to deliver each Workload", grown("deliveredMillisEach"), 1.3],
+    ["Growth in time to Ready for each Workload", grown("readyMillisEach"), 1.3],
+    ["Growth in the managers' CPU for each Workload", grown("managersCpuMillisEach"), 1.3],
+    ["The manager's peak at 1,000 Workloads, MB", managers["manager"]?.peakMB, 350],
+    ["The same, after a restart", restart.manager?.peakMB, 350],
+    [
+      "A cell manager's peak, MB",
+      Math.max(...CITIES.map((city) => managers[`manager-${city}`]?.peakMB ?? Number.NaN)),
+      200,
+    ],
+    ["Shared rotation: writes to a cell", Math.max(...onCells), 1],
+    // Less the user's own.
+    ["Shared rotation: writes to report it", totalOf(sharedRotation.writes["project"]) - 1, CITIES.length],
+    ["Another tenant's wait, as a share of a burst of 100", small.neighbourShare, 0.1],
+    ["The same, of a burst of 1,000", large.neighbourShare, 0.1],
+    ["The same, of the backlog after a restart", restart.neighbourShare, 0.1],
+  ]
+}
+
+const ofSecrets = ({ withoutMB, appliedMB, restartedMB }: NonNullable<Results["secrets"]>): Array<Limit> => [
+  ["10,000 unreferenced Secrets add, MB", appliedMB - withoutMB, 30],
+  ["The same, after a restart", restartedMB - withoutMB, 30],
+]
+
+/** What could not be measured, as memory where there is no /proc, is not met. */
+export const judge = ({ floor, growth, secrets, karmada }: Results) =>
+  [
+    ...(floor ? ofRatios("the floor", floor, [5, 3, 15]) : []),
+    ...(growth ? ofGrowth(growth) : []),
+    ...(secrets ? ofSecrets(secrets) : []),
+    ...(karmada ? ofRatios("Karmada alone", karmada, [2, 2, 2]) : []),
+  ].map(([what, measured = Number.NaN, atMost]) => ({ what, measured, atMost, met: measured <= atMost }))

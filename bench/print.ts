@@ -1,0 +1,38 @@
+/** The results as tables. */
+import { Record } from "effect"
+import { judge, type Results } from "./limits.ts"
+import { type Counts, totalOf } from "./meters.ts"
+
+function printWrites(writes: Readonly<Record<string, Counts>>): void {
+  for (const [cluster, counts] of Object.entries(writes)) {
+    const parts = Object.entries(counts).map(([key, count]) => `${count} ${key}`)
+    console.log(`  ${cluster}: ${totalOf(counts)} (${parts.join(", ")})`)
+  }
+}
+
+function printComparison(baseline: string, { managers, ...trials }: NonNullable<Results["floor"]>): void {
+  for (const { title, ratio, millis, writes, baselineWrites } of Object.values(trials)) {
+    console.log(`\n${title}: ${ratio} times ${baseline}. Milliseconds, then writes for each Workload or rotation:`)
+    console.table(Record.filter(millis, Boolean))
+    printWrites(writes)
+    const totals = Object.entries(baselineWrites).map(([cluster, counts]) => `${cluster} ${totalOf(counts)}`)
+    console.log(`  ${baseline}: ${totals.join(", ")}`)
+  }
+  console.table(managers)
+}
+
+function printGrowth({ small, large, sharedRotation, managers, restart }: NonNullable<Results["growth"]>): void {
+  console.log("\nGrowth:", { small, large, restart })
+  console.table(managers)
+  console.log(`Rotating the Secret that all ${large.count} share: ${sharedRotation.millis} ms, and these writes:`)
+  printWrites(sharedRotation.writes)
+}
+
+export function print(results: Results, machine: object): void {
+  if (results.floor) printComparison("the floor", results.floor)
+  if (results.growth) printGrowth(results.growth)
+  if (results.secrets) console.log("\nThe manager's memory, and unreferenced Secrets:", results.secrets)
+  if (results.karmada) printComparison("Karmada alone", results.karmada)
+  console.log("\nMachine:", machine)
+  console.table(judge(results))
+}
