@@ -11,7 +11,17 @@ import { isTerminating, type NamespacedKey } from "../domain/kube/meta.ts"
 import { awaitsQuota, judgeQuota } from "../domain/quota.ts"
 import { recordsChanged } from "../domain/records.ts"
 import { sourceId } from "../domain/references.ts"
-import { EventRecorder, holdingsFor, makeWorkQueue, Settings, SourceReader, Stores, subjectOf } from "../infra/mod.ts"
+import { urgencyOf } from "../domain/urgency.ts"
+import {
+  EventRecorder,
+  holdingsFor,
+  makeWorkQueue,
+  type Pace,
+  Settings,
+  SourceReader,
+  Stores,
+  subjectOf,
+} from "../infra/mod.ts"
 
 const hasDataGate = (instance: Instance): boolean => gatesOf(instance).includes(Gate.referencedData)
 
@@ -38,26 +48,31 @@ export const gateController = Effect.gen(function* () {
     return judgeData(deployment, instanceHash(instance), holdings)
   })
 
-  const store = Effect.fnUntraced(function* (instance: Instance, data: Verdict | undefined) {
+  const store = Effect.fnUntraced(function* (instance: Instance, data: Verdict | undefined, pace: Pace) {
     const neighbours = awaitsQuota(instance) ? byNamespace(instance.metadata.namespace) : []
     const quota = judgeQuota(instance, neighbours, settings.instancesPerNamespace)
     const now = yield* Clock.currentTimeMillis
     const status = withVerdicts(instance, { ReferencedDataReady: data, QuotaGranted: quota }, now)
-    return isNews(instance, status) ? yield* instances.updateStatus(instance, status) : instance
+    if (!isNews(instance, status)) return instance
+    // Copies are usually moments behind their deployment.
+    const onlyWaits = data?.reason === "AwaitingPropagation" && !awaitsQuota(instance)
+    if (onlyWaits && !pace.allows(urgencyOf(instance.status, status))) return instance
+    return yield* instances.updateStatus(instance, status)
   })
 
   // Two grants at once could both take the last place.
   const granting = yield* Semaphore.make(1)
 
-  const reconcile = Effect.fnUntraced(function* (key: NamespacedKey) {
+  const reconcile = Effect.fnUntraced(function* (key: NamespacedKey, pace: Pace) {
     const instance = instances.get(key)
     const deployment = instance && runningOwner(instance, deployments, settings)
     if (!instance || !deployment || isTerminating(instance)) return
 
     const data = yield* judge(instance, deployment)
-    const stored = yield* awaitsQuota(instance) ? granting.withPermit(store(instance, data)) : store(instance, data)
+    const storing = store(instance, data, pace)
+    const stored = yield* awaitsQuota(instance) ? granting.withPermit(storing) : storing
     const before = conditionOf(instance.status, "ReferencedDataReady")
-    if (data?.reason === "AwaitingPropagation" && before?.reason !== data.reason)
+    if (stored !== instance && data?.reason === "AwaitingPropagation" && before?.reason !== data.reason)
       yield* announce(stored, "Warning", data)
 
     // A gate goes only after the condition that clears it is stored.

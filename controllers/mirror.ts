@@ -7,7 +7,8 @@ import { instanceHash, isMirror, ownerUidOf } from "../domain/instance.ts"
 import { controllerOf, isTerminating, keyOf, type NamespacedKey } from "../domain/kube/meta.ts"
 import { isCredible, mirroredStatus, mirrorOf, type Sighting, unknownStatus } from "../domain/mirror.ts"
 import { normalCity } from "../domain/names.ts"
-import { Federator, makeWorkQueue, Stores } from "../infra/mod.ts"
+import { urgencyOf } from "../domain/urgency.ts"
+import { Federator, makeWorkQueue, type Pace, Stores } from "../infra/mod.ts"
 
 function ownerKey(instance: Instance): NamespacedKey {
   const { namespace, name } = instance.metadata
@@ -34,10 +35,12 @@ export const mirrorController = Effect.gen(function* () {
       { discard: true },
     )
 
-  const reflect = Effect.fnUntraced(function* (deployment: Deployment, sighting: Sighting) {
+  const reflect = Effect.fnUntraced(function* (deployment: Deployment, sighting: Sighting, pace: Pace) {
     const { metadata, spec } = mirrorOf(deployment, sighting)
     const existing = instances.get(metadata)
     if (existing && (ownerUidOf(existing) !== deployment.metadata.uid || isTerminating(existing))) return
+    const status = sighting.status && mirroredStatus(existing, sighting.status)
+    if (status && !pace.allows(urgencyOf(existing?.status, status))) return
     // A successor of the same name does not inherit its predecessor's labels.
     const succeeded = existing && instanceHash(existing) !== spec.controller?.templateHash
     const dropped = Object.keys((succeeded && existing.metadata.labels) || {}).map(
@@ -48,7 +51,7 @@ export const mirrorController = Effect.gen(function* () {
     if (sighting.status) yield* instances.updateStatus(mirror, mirroredStatus(mirror, sighting.status))
   })
 
-  const reconcile = Effect.fnUntraced(function* (key: NamespacedKey) {
+  const reconcile = Effect.fnUntraced(function* (key: NamespacedKey, pace: Pace) {
     const mirrors = mirrorsOf(keyOf(key))
     const deployment = deployments.get(key)
     if (!deployment) return yield* removeAll(mirrors)
@@ -67,10 +70,10 @@ export const mirrorController = Effect.gen(function* () {
     )
     const names = new Set(sightings.map(({ metadata }) => metadata.name))
     yield* removeAll(mirrors.filter((m) => !names.has(m.metadata.name) || ownerUidOf(m) !== deployment.metadata.uid))
-    if (!isTerminating(deployment)) for (const sighting of sightings) yield* reflect(deployment, sighting)
+    if (!isTerminating(deployment)) for (const sighting of sightings) yield* reflect(deployment, sighting, pace)
   })
 
-  const queue = yield* makeWorkQueue({ name: "mirror", workers: 4, subject: deployments.get, reconcile })
+  const queue = yield* makeWorkQueue({ name: "mirror", workers: 8, subject: deployments.get, reconcile })
   const add = ({ metadata: { namespace, name } }: Deployment) => queue.add({ namespace, name })
   deployments.subscribe((deployment, before, gone) => {
     if (gone || before?.metadata.uid !== deployment.metadata.uid) add(deployment)

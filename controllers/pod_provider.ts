@@ -1,9 +1,9 @@
 /** On a cell: runs each ungated sandbox Instance as a Pod of the same name, and reports how that goes. */
 import { Clock, Effect } from "effect"
 import type { Deployment } from "../domain/api/deployment.ts"
-import { type Instance, Instances, type InstanceStatus } from "../domain/api/instance.ts"
+import { type Instance, Instances } from "../domain/api/instance.ts"
 import { Finalizer } from "../domain/api/keys.ts"
-import { type Cause, conditionOf } from "../domain/conditions.ts"
+import { type Cause, conditionOf, isTrue } from "../domain/conditions.ts"
 import { judgeData } from "../domain/gate.ts"
 import { gatesOf, instanceHash, isReady, ownerUidOf, runningOwner, sourceIdsOfInstance } from "../domain/instance.ts"
 import type { Pod } from "../domain/kube/core.ts"
@@ -13,6 +13,7 @@ import { podFor, podRefusal } from "../domain/pod.ts"
 import { hasFinished, statusFromPod, statusWithoutPod } from "../domain/pod_status.ts"
 import { recordsChanged } from "../domain/records.ts"
 import { sourceId } from "../domain/references.ts"
+import { urgencyOf } from "../domain/urgency.ts"
 import { oddVariableNames } from "../domain/variables.ts"
 import {
   type ClusterError,
@@ -21,6 +22,7 @@ import {
   isRefusal,
   makeWorkQueue,
   type Outcome,
+  type Pace,
   Settings,
   SourceReader,
   Stores,
@@ -57,11 +59,9 @@ export const podProvider = Effect.gen(function* () {
   const byOwner = instances.index((instance) => [ownerUidOf(instance)])
   const stalledOn = instances.index((instance) => (isReady(instance) ? [] : sourceIdsOfInstance(instance)))
 
-  const report = Effect.fnUntraced(function* (instance: Instance, status: (now: number) => InstanceStatus) {
-    yield* instances.updateStatus(instance, status(yield* Clock.currentTimeMillis))
+  const reportNoPod = Effect.fnUntraced(function* (instance: Instance, cause: Cause) {
+    yield* instances.updateStatus(instance, statusWithoutPod(instance, cause, yield* Clock.currentTimeMillis))
   })
-  const reportNoPod = (instance: Instance, cause: Cause) =>
-    report(instance, (now) => statusWithoutPod(instance, cause, now))
 
   /** The cache shows neither a create whose answer was lost, nor a Pod without Cellgate's labels. */
   const podNamed = (key: NamespacedKey) => (pods.get(key) ? Effect.succeed(pods.get(key)) : pods.fetch(key))
@@ -82,8 +82,15 @@ export const podProvider = Effect.gen(function* () {
     return undefined
   })
 
-  const follow = Effect.fnUntraced(function* (instance: Instance, pod: Pod): Effect.fn.Return<Outcome, ClusterError> {
-    yield* report(instance, (now) => statusFromPod(instance, pod, now))
+  const follow = Effect.fnUntraced(function* (
+    instance: Instance,
+    pod: Pod,
+    pace: Pace,
+  ): Effect.fn.Return<Outcome, ClusterError> {
+    const status = statusFromPod(instance, pod, yield* Clock.currentTimeMillis)
+    // A roll waits for readiness.
+    if (isTrue(status, "Ready") || pace.allows(urgencyOf(instance.status, status)))
+      yield* instances.updateStatus(instance, status)
     if (!hasFinished(pod) || isTerminating(pod)) return
     const replaceAt = Date.parse(pod.metadata.creationTimestamp) + MIN_POD_LIFE_MILLIS
     if ((yield* Clock.currentTimeMillis) < replaceAt) return { requeueAt: replaceAt }
@@ -113,6 +120,7 @@ export const podProvider = Effect.gen(function* () {
 
   const reconcile = Effect.fnUntraced(function* (
     key: NamespacedKey,
+    pace: Pace,
   ): Effect.fn.Return<Outcome, ClusterError, SourceReader> {
     const instance = instances.get(key)
     if (!instance) return
@@ -126,7 +134,7 @@ export const podProvider = Effect.gen(function* () {
 
     const pod = yield* podNamed(key)
     if (!pod) return yield* start(instance, deployment)
-    const outcome = yield* isOwn(pod, instance) ? follow(instance, pod) : reportNoPod(instance, nameTaken(key))
+    const outcome = yield* isOwn(pod, instance) ? follow(instance, pod, pace) : reportNoPod(instance, nameTaken(key))
     return outcome ?? (yield* recheckIfUnwatched(key))
   })
 

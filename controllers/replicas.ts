@@ -14,10 +14,12 @@ import { heldFor, heldTemplates } from "../domain/partition.ts"
 import { sourceIdsOf } from "../domain/records.ts"
 import { sourceId } from "../domain/references.ts"
 import { paceOf, rollProgress, type RollState, rollStep } from "../domain/roll.ts"
+import { cellUrgency } from "../domain/urgency.ts"
 import {
   holdingsFor,
   isRefusal,
   makeWorkQueue,
+  type Pace,
   Refused,
   Settings,
   SourceReader,
@@ -91,7 +93,7 @@ export const replicasController = Effect.gen(function* () {
     yield* Effect.forEach(step.create, (ordinal) => create(deployment, ordinal, held), IN_PARALLEL)
   })
 
-  const reconcile = Effect.fnUntraced(function* (key: NamespacedKey) {
+  const reconcile = Effect.fnUntraced(function* (key: NamespacedKey, pace: Pace) {
     const found = deployments.get(key)
     if (!found) quietUntil.delete(keyOf(key))
     if (!found || !runsHere(found, settings)) return
@@ -126,7 +128,9 @@ export const replicasController = Effect.gen(function* () {
       held,
       now,
     })
-    const stored = yield* deployments.updateStatus(deployment, status)
+    const stored = pace.allows(cellUrgency(deployment, status))
+      ? yield* deployments.updateStatus(deployment, status)
+      : deployment
     if (stored !== deployment && status.instances) quietUntil.set(keyOf(key), now + reportIntervalMillis(own.length))
     if (failure) return yield* failure
     return progress.recheckAt === undefined ? undefined : { requeueAt: progress.recheckAt }

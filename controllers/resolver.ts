@@ -3,12 +3,13 @@ import { Clock, Effect, Result } from "effect"
 import type { Deployment } from "../domain/api/deployment.ts"
 import type { TemplateRecord } from "../domain/api/record.ts"
 import { cityOf, generationOf, hashOf, isProjectDeployment, revisionOf } from "../domain/deployment.ts"
-import { isTerminating, type NamespacedKey } from "../domain/kube/meta.ts"
+import { hasFinalizer, isTerminating, type NamespacedKey } from "../domain/kube/meta.ts"
 import { normalCity } from "../domain/names.ts"
 import { workloadKeyOf } from "../domain/placements.ts"
 import { type CellView, isStuck, projectStatus, reportOf } from "../domain/project_status.ts"
 import {
   currentRecord,
+  recordsChanged,
   recordsOf,
   reportAnnotations,
   retainedRecords,
@@ -19,12 +20,14 @@ import {
 import { type Reference, referencesOf, sourceId } from "../domain/references.ts"
 import { resolve, stillHolds, tooManySources } from "../domain/resolution.ts"
 import { snapshotUid, vouchedFor } from "../domain/revisions.ts"
+import { projectUrgency } from "../domain/urgency.ts"
 import {
   type ClusterError,
   EventRecorder,
   Federator,
   makeWorkQueue,
   type Outcome,
+  type Pace,
   readingsFor,
   RECHECK_ACCESS_MILLIS,
   Settings,
@@ -101,26 +104,33 @@ export const resolverController = Effect.gen(function* () {
 
   const reconcile = Effect.fnUntraced(function* (
     key: NamespacedKey,
+    pace: Pace,
   ): Effect.fn.Return<Outcome, ClusterError, SourceReader> {
     const deployment = deployments.get(key)
     if (!deployment || !isProjectDeployment(deployment)) return
     const view = federator.view(deployment)
     const now = yield* Clock.currentTimeMillis
-    const report = (records: ReadonlyArray<TemplateRecord>, readFailure?: string) =>
-      deployments.updateStatus(deployment, projectStatus({ deployment, records, readFailure, view, now }))
+    const statusWith = (records: ReadonlyArray<TemplateRecord>, readFailure?: string) =>
+      projectStatus({ deployment, records, readFailure, view, now })
 
     if (isTerminating(deployment)) {
-      if (isStuck(view)) yield* report(recordsOf(deployment))
+      if (isStuck(view)) yield* deployments.updateStatus(deployment, statusWith(recordsOf(deployment)))
       return
     }
     const next = yield* Effect.result(nextRecords(deployment, view, now))
     if (Result.isFailure(next)) {
-      yield* report(recordsOf(deployment), next.failure.message)
+      yield* deployments.updateStatus(deployment, statusWith(recordsOf(deployment), next.failure.message))
       return yield* next.failure
     }
-    const stored = yield* report(next.success.records)
-    const finalizers = withFinalizer(stored, federator.finalizer)
-    yield* deployments.update(stored, { annotations: reportAnnotations(stored), finalizers })
+    const status = statusWith(next.success.records)
+    // Delivery waits for the records, and for the finalizer. The rest only reports.
+    const changed = recordsChanged(deployment, { ...deployment, status })
+    const stored = changed ? yield* deployments.updateStatus(deployment, status) : deployment
+    if (!hasFinalizer(stored, federator.finalizer) || pace.allows(projectUrgency(stored, status, view))) {
+      const finalizers = withFinalizer(stored, federator.finalizer)
+      const marked = yield* deployments.update(stored, { annotations: reportAnnotations(stored), finalizers })
+      yield* deployments.updateStatus(marked, status)
+    }
     return next.success.denied ? { requeueAt: now + RECHECK_ACCESS_MILLIS } : undefined
   })
 

@@ -14,13 +14,12 @@ import {
   Federator,
   makeWorkQueue,
   type Outcome,
+  type Pace,
   PARALLEL_READS,
   SourceReader,
   Stores,
 } from "../infra/mod.ts"
 
-/** A report waits this long, so that deliveries go first and the cities that they reach share one write. */
-const MERGE_MILLIS = 1000
 /** How long one cell may hold up the report on the others (G9). */
 const PATIENCE_MILLIS = 1000
 const RETRY_MILLIS = 5000
@@ -36,7 +35,6 @@ export const sourceReportController = Effect.gen(function* () {
   const bySource = deployments.index((deployment) => (isProjectDeployment(deployment) ? sourceIdsOf(deployment) : []))
   const byCity = deployments.index((deployment) => [normalCity(cityOf(deployment))])
   const reportOn = (key: SourceKey) => reports.get({ namespace: key.namespace, name: reportName(key) })
-  const due = new Map<string, number>()
 
   /** In single mode no city has a route: a source is its own companion, and there is nothing to report. */
   const usersOf = (key: SourceKey) =>
@@ -79,13 +77,10 @@ export const sourceReportController = Effect.gen(function* () {
     return Effect.asVoid(report ? reports.update(report, { spec }) : reports.create({ metadata, spec }))
   }
 
-  const reconcile = Effect.fnUntraced(function* (key: SourceKey): Effect.fn.Return<Outcome, ClusterError> {
-    const [id, now] = [sourceId(key.namespace, key), yield* Clock.currentTimeMillis]
-    const at = due.get(id) ?? now + MERGE_MILLIS
-    due.set(id, at)
-    if (now < at) return { requeueAt: at }
-    due.delete(id)
-
+  const reconcile = Effect.fnUntraced(function* (key: SourceKey, pace: Pace): Effect.fn.Return<Outcome, ClusterError> {
+    // So that the cities that a version reaches share one write.
+    if (!pace.allows("Passing")) return
+    const now = yield* Clock.currentTimeMillis
     const users = Map.groupBy(usersOf(key), (user) => normalCity(cityOf(user)))
     const source = users.size > 0 ? yield* sources.describe(key) : undefined
     if (!source) return yield* store(key, [])

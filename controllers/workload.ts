@@ -12,6 +12,7 @@ import { provisioning } from "../domain/project_status.ts"
 import { revisionsOf } from "../domain/revisions.ts"
 import { failureOf } from "../domain/rollout.ts"
 import { type Assignment, planRollout } from "../domain/rollout_plan.ts"
+import { workloadUrgency } from "../domain/urgency.ts"
 import { type Slot, workloadStatus } from "../domain/workload_status.ts"
 import {
   type ClusterError,
@@ -20,6 +21,7 @@ import {
   isRefusal,
   makeWorkQueue,
   type Outcome,
+  type Pace,
   Stores,
   subjectOf,
 } from "../infra/mod.ts"
@@ -94,7 +96,10 @@ export const workloadController = Effect.gen(function* () {
     return blocked(provisioning(`Other WorkloadDeployments have taken the names ${names.join(" and ")}`))
   })
 
-  const reconcile = Effect.fnUntraced(function* (key: NamespacedKey): Effect.fn.Return<Outcome, ClusterError> {
+  const reconcile = Effect.fnUntraced(function* (
+    key: NamespacedKey,
+    pace: Pace,
+  ): Effect.fn.Return<Outcome, ClusterError> {
     const all = byOwner(keyOf(key))
     const leftOver = all.some((deployment) => !isTerminating(deployment))
     // Only the API server's word that the Workload is gone is good enough to delete on.
@@ -149,7 +154,8 @@ export const workloadController = Effect.gen(function* () {
     yield* removeAll(all.filter((deployment) => !wanted.has(deployment)))
 
     const { rollout, hash, recheckAt } = plan
-    yield* workloads.updateStatus(workload, workloadStatus({ workload, slots, rollout, hash, now }))
+    const status = workloadStatus({ workload, slots, rollout, hash, now })
+    if (pace.allows(workloadUrgency(workload, status))) yield* workloads.updateStatus(workload, status)
     const failure = workload.status.rollout?.failure === rollout?.failure ? undefined : failureOf(rollout)
     if (failure)
       yield* events.record(subjectOf(Workloads, workload.metadata), {

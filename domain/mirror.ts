@@ -24,9 +24,12 @@ export const mirrorOf = (deployment: Deployment, { metadata, spec }: Sighting): 
 })
 
 /** Generations differ between clusters, and `kubectl wait` compares a condition's with the mirror's own. */
-export const mirroredStatus = (mirror: Instance, status: InstanceStatus): InstanceStatus => ({
+export const mirroredStatus = (mirror: Instance | undefined, status: InstanceStatus): InstanceStatus => ({
   ...status,
-  conditions: status.conditions?.map((condition) => ({ ...condition, observedGeneration: generationOf(mirror) })),
+  conditions: status.conditions?.map((condition) => ({
+    ...condition,
+    observedGeneration: mirror && generationOf(mirror),
+  })),
 })
 
 export function unknownStatus(mirror: Instance, cause: Cause, now: number): InstanceStatus {

@@ -1,6 +1,6 @@
 import { Schema } from "effect"
 import { FaultReason } from "./api/record.ts"
-import type { Cause } from "./conditions.ts"
+import type { Cause, Verdict } from "./conditions.ts"
 
 export const isFaultReason = Schema.is(FaultReason)
 
@@ -23,6 +23,12 @@ const RANKS: ReadonlyMap<string, number> = new Map([
 ])
 
 export const rankOf = (reason: string): number => RANKS.get(reason) ?? 0
+
+/** Every healthy start passes through these. */
+const PASSING = new Set(["AwaitingPropagation", "Resolving", "ReferencedDataNotReady"])
+
+export const isTrouble = (verdict: Verdict | undefined): boolean =>
+  verdict !== undefined && verdict.status !== "True" && rankOf(verdict.reason) > 1 && !PASSING.has(verdict.reason)
 
 /** The cause that a user should hear of first. A tie goes to the earlier one. */
 export function highestRanked<C extends Cause>(causes: ReadonlyArray<C | undefined>): C | undefined {

@@ -11,6 +11,7 @@ export { type Destination, type FederationEvent, Federator, type Route } from ".
 export { holdingsFor, PARALLEL_READS } from "./holdings.ts"
 export { asLeader, sendHeartbeats } from "./leases.ts"
 export { parseBindAddress } from "./listen.ts"
+export type { Pace } from "./pacing.ts"
 export { serveProbes } from "./probes.ts"
 export { makeReadinessBoard, Readiness } from "./readiness.ts"
 export { Settings } from "./settings.ts"

@@ -3,6 +3,7 @@ import { Cause, Clock, Effect, Exit, FiberMap, FiberSet, Option, type Scope } fr
 import type { NamespacedKey } from "../domain/kube/meta.ts"
 import { observeQueue, type Subject } from "../telemetry/mod.ts"
 import { backoffMillis } from "./backoff.ts"
+import { makePacer, type Pace } from "./pacing.ts"
 
 const BACKOFF = { firstMillis: 50, maxMillis: 10_000 }
 /** The store has fetched the newer object by then, so there is little to wait for. */
@@ -44,7 +45,10 @@ export const makeWorkQueue = Effect.fnUntraced(function* <K extends WorkKey, R>(
   readonly workers: number
   /** The object that a key stands for, whose trace its reconciles join. */
   readonly subject?: (key: K) => Subject | undefined
-  readonly reconcile: (key: K) => Effect.Effect<Outcome, { readonly _tag: string; readonly message: string }, R>
+  readonly reconcile: (
+    key: K,
+    pace: Pace,
+  ) => Effect.Effect<Outcome, { readonly _tag: string; readonly message: string }, R>
 }): Effect.fn.Return<WorkQueue<K>, never, R | Scope.Scope> {
   const { workers } = options
   // Some workers stay free for others while one namespace's requests are slow.
@@ -56,6 +60,7 @@ export const makeWorkQueue = Effect.fnUntraced(function* <K extends WorkKey, R>(
   const fork = yield* FiberSet.makeRuntime<R>()
   const timers = yield* FiberMap.make<string>()
   const observer = yield* observeQueue(options)
+  const pacer = yield* makePacer({ ...options, add })
 
   function add(key: K): void {
     const id = idOf(key)
@@ -82,15 +87,17 @@ export const makeWorkQueue = Effect.fnUntraced(function* <K extends WorkKey, R>(
       lane.running++
       tenant.running++
       running.set(id, false)
-      fork(Effect.map(work(id, key), () => finish(id, key, lane, tenant)))
+      fork(Effect.map(work(id, key), (acted) => finish(id, key, lane, tenant, acted)))
     }
   }
 
-  function finish(id: string, key: K, lane: Lane<K>, tenant: Tenant<K>): void {
+  function finish(id: string, key: K, lane: Lane<K>, tenant: Tenant<K>, acted: boolean): void {
     const askedAgain = running.get(id)
     running.delete(id)
     lane.running--
     tenant.running--
+    if (tenant.waiting.size === 0) pacer.drained(key.namespace, tenant)
+    else if (acted) pacer.moved(key.namespace, tenant)
     if (askedAgain) add(key)
     if (tenant.running === 0 && tenant.waiting.size === 0) lane.tenants.delete(key.namespace)
     if (lane.tenants.size === 0) lanes.delete(key.lane ?? "")
@@ -119,11 +126,18 @@ export const makeWorkQueue = Effect.fnUntraced(function* <K extends WorkKey, R>(
       // Leaves the caller's stack, and lets a run of events for this key merge into one pass.
       yield* Effect.yieldNow
       running.set(id, false)
-      const reconcile = Effect.suspend(() => options.reconcile(key))
+      const turn = pacer.begin(id, key)
+      const reconcile = Effect.suspend(() => options.reconcile(key, turn))
       const pass = { id, key, failures: failures.get(id) ?? 0 }
-      const delay = yield* observer.pass(pass, reconcile, (exit) => delayAfter(id, exit))
+      let acted = false
+      const delay = yield* observer.pass(pass, reconcile, (exit, wrote) => {
+        acted = wrote && Exit.isSuccess(exit) && !turn.reports()
+        turn.end(Exit.isSuccess(exit))
+        return delayAfter(id, exit)
+      })
       const later = Effect.map(Effect.sleep(Math.max(delay ?? 0, 1)), () => add(key))
       yield* delay === undefined ? FiberMap.remove(timers, id) : FiberMap.run(timers, id, later)
+      return acted
     },
     (effect, _id, { namespace, name, kind, lane }) =>
       Effect.annotateLogs(effect, { controller: options.name, namespace, name, kind, destination: lane }),

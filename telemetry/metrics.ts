@@ -157,6 +157,7 @@ export const maxWorkers = sampled(
   "Reconciles that may run at once, for each destination.",
   "controller",
 )
+export const heldReports = sampled("cellgate_held_reports", "Status writes that are held back.", "controller")
 export const queueDepth = sampled("workqueue_depth", "Keys that wait for a worker.", "name", "controller")
 export const queueAdds = counter("workqueue_adds_total", "Keys that were queued.", "name", "controller")
 export const queueRetries = counter(

@@ -22,7 +22,7 @@ export interface QueueObserver<K> {
   readonly pass: <A, E extends Failure, B, R>(
     work: { readonly id: string; readonly key: K; readonly failures: number },
     reconcile: Effect.Effect<A, E, R>,
-    settle: (exit: Exit.Exit<A, E>) => Effect.Effect<B>,
+    settle: (exit: Exit.Exit<A, E>, wrote: boolean) => Effect.Effect<B>,
   ) => Effect.Effect<B, never, R>
 }
 
@@ -104,7 +104,7 @@ export const observeQueue = Effect.fnUntraced(function* <K extends Key>(options:
           count(pass, failure, Exit.isSuccess(exit) && exit.value !== undefined)
           if (DELIVERING.has(controller)) countDelivery(id, key, askedAt, pass, failure)
           endPass(pass, failure)
-          return settle(exit)
+          return settle(exit, pass.wrote)
         }
         return Effect.exit(reconcile).pipe(Effect.flatMap(finish), Effect.provideService(CurrentPass, pass))
       }),

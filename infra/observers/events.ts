@@ -8,18 +8,12 @@ import { conditionOf } from "../../domain/conditions.ts"
 import { isProjectDeployment } from "../../domain/deployment.ts"
 import { isMirror } from "../../domain/instance.ts"
 import { isTerminating } from "../../domain/kube/meta.ts"
-import { isFaultReason, rankOf } from "../../domain/reasons.ts"
+import { isFaultReason, isTrouble } from "../../domain/reasons.ts"
 import { cityOfSubject } from "../../telemetry/changes.ts"
 import { inCity } from "../../telemetry/pass.ts"
 import { parseTraceparent, traceparentOf } from "../../telemetry/traces.ts"
 import { EventRecorder, type Subject, subjectOf, userFacing } from "../event_recorder.ts"
 import { Stores } from "../stores.ts"
-
-/** Every healthy start passes through these, and an Event for each would bury the ones that matter. */
-const PASSING = new Set(["AwaitingPropagation", "Resolving", "ReferencedDataNotReady"])
-
-const isTrouble = (ready: Condition | undefined): boolean =>
-  ready !== undefined && ready.status !== "True" && rankOf(ready.reason) > 1 && !PASSING.has(ready.reason)
 
 /** A deployment whose Pod fails is only "provisioning", and quotes the Instance's reason in its message. */
 function readyOf({ status }: Deployment | Instance): Condition | undefined {
