@@ -2,10 +2,9 @@
 import { Clock, Effect } from "effect"
 import type { Deployment } from "../domain/api/deployment.ts"
 import { companionStep } from "../domain/companion.ts"
-import { cityOf, isProjectDeployment } from "../domain/deployment.ts"
+import { cityOf, isProjectDeployment, projectCitiesOf } from "../domain/deployment.ts"
 import { isTerminating } from "../domain/kube/meta.ts"
-import { normalCity } from "../domain/names.ts"
-import { needsOf, recordsChanged, sourceIdsOf, sourcesOf } from "../domain/records.ts"
+import { needsOf, recordsChanged, projectSourceIdsOf, sourcesOf } from "../domain/records.ts"
 import { describeSource, sourceId, type SourceKey } from "../domain/references.ts"
 import {
   type ClusterError,
@@ -28,10 +27,8 @@ export const companionController = Effect.gen(function* () {
   const events = yield* EventRecorder
   const settings = yield* Settings
 
-  const bySource = deployments.index((deployment) => (isProjectDeployment(deployment) ? sourceIdsOf(deployment) : []))
-  const byCity = deployments.index((deployment) =>
-    isProjectDeployment(deployment) ? [normalCity(cityOf(deployment))] : [],
-  )
+  const bySource = deployments.index(projectSourceIdsOf)
+  const byCity = deployments.index(projectCitiesOf)
   const routeOf = (deployment: Deployment) => federator.route(cityOf(deployment))
 
   const converge = Effect.fnUntraced(function* (

@@ -3,10 +3,17 @@ import { Effect } from "effect"
 import type { Deployment } from "../domain/api/deployment.ts"
 import { Finalizer } from "../domain/api/keys.ts"
 import { wouldMislead } from "../domain/companion.ts"
-import { cityOf, isProjectDeployment } from "../domain/deployment.ts"
+import { cityOf, isProjectDeployment, projectCitiesOf } from "../domain/deployment.ts"
 import { hasFinalizer, isTerminating, type NamespacedKey } from "../domain/kube/meta.ts"
-import { normalCity } from "../domain/names.ts"
-import { currentRecord, expectedSourcesOf, needsOf, recordsChanged, sourceIdsOf, wasSent } from "../domain/records.ts"
+import {
+  currentRecord,
+  expectedSourcesOf,
+  needsOf,
+  recordsChanged,
+  projectSourceIdsOf,
+  sourceIdsOf,
+  wasSent,
+} from "../domain/records.ts"
 import { sourceId } from "../domain/references.ts"
 import { isCopyOf } from "../domain/source.ts"
 import {
@@ -24,9 +31,9 @@ export const deliveryController = Effect.gen(function* () {
   const sources = yield* SourceReader
   const federator = yield* Federator
 
-  const bySource = deployments.index((deployment) => (isProjectDeployment(deployment) ? sourceIdsOf(deployment) : []))
+  const bySource = deployments.index(projectSourceIdsOf)
   const leavingBySource = deployments.index((deployment) => (isTerminating(deployment) ? sourceIdsOf(deployment) : []))
-  const byCity = deployments.index((deployment) => [normalCity(cityOf(deployment))])
+  const byCity = deployments.index(projectCitiesOf)
   const routeOf = (deployment: Deployment) => federator.route(cityOf(deployment))
 
   const send = Effect.fnUntraced(function* (destination: Destination, deployment: Deployment) {

@@ -2,11 +2,10 @@
 import { Clock, Effect } from "effect"
 import { type Deployment, Deployments } from "../domain/api/deployment.ts"
 import type { Instance } from "../domain/api/instance.ts"
-import { cityOf, isProjectDeployment } from "../domain/deployment.ts"
+import { isProjectDeployment, projectCitiesOf } from "../domain/deployment.ts"
 import { instanceHash, isMirror, ownerUidOf } from "../domain/instance.ts"
 import { controllerOf, isTerminating, keyOf, type NamespacedKey } from "../domain/kube/meta.ts"
 import { isCredible, mirroredStatus, mirrorOf, type Sighting, unknownStatus } from "../domain/mirror.ts"
-import { normalCity } from "../domain/names.ts"
 import { urgencyOf } from "../domain/urgency.ts"
 import { Federator, makeWorkQueue, type Pace, Stores } from "../infra/mod.ts"
 
@@ -22,7 +21,7 @@ export const mirrorController = Effect.gen(function* () {
   const instances = yield* stores.instances
   const federator = yield* Federator
 
-  const byCity = deployments.index((deployment) => [normalCity(cityOf(deployment))])
+  const byCity = deployments.index(projectCitiesOf)
   const mirrorsOf = instances.index((instance) => {
     const key = isMirror(instance) ? ownerKey(instance) : undefined
     return key ? [keyOf(key)] : []

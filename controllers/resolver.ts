@@ -2,9 +2,8 @@
 import { Clock, Effect, Result } from "effect"
 import type { Deployment } from "../domain/api/deployment.ts"
 import type { TemplateRecord } from "../domain/api/record.ts"
-import { cityOf, generationOf, hashOf, isProjectDeployment, revisionOf } from "../domain/deployment.ts"
+import { cityOf, generationOf, hashOf, isProjectDeployment, revisionOf, projectCitiesOf } from "../domain/deployment.ts"
 import { hasFinalizer, isTerminating, type NamespacedKey } from "../domain/kube/meta.ts"
-import { normalCity } from "../domain/names.ts"
 import { workloadKeyOf } from "../domain/placements.ts"
 import { type CellView, isStuck, projectStatus, reportOf } from "../domain/project_status.ts"
 import {
@@ -14,7 +13,7 @@ import {
   reportAnnotations,
   retainedRecords,
   shouldDefer,
-  sourceIdsOf,
+  projectSourceIdsOf,
   sourcesOf,
 } from "../domain/records.ts"
 import { type Reference, referencesOf, sourceId } from "../domain/references.ts"
@@ -47,8 +46,8 @@ export const resolverController = Effect.gen(function* () {
   const events = yield* EventRecorder
   const limits = { ...(yield* Settings), nameLength: federator.maxSourceNameLength }
 
-  const bySource = deployments.index(sourceIdsOf)
-  const byCity = deployments.index((deployment) => [normalCity(cityOf(deployment))])
+  const bySource = deployments.index(projectSourceIdsOf)
+  const byCity = deployments.index(projectCitiesOf)
 
   const nextRecords = Effect.fnUntraced(function* (deployment: Deployment, view: CellView, now: number) {
     const { namespace } = deployment.metadata

@@ -2,11 +2,11 @@
 import { Clock, Effect, Fiber } from "effect"
 import type { Deployment } from "../domain/api/deployment.ts"
 import type { CityVersion } from "../domain/api/source_report.ts"
-import { cityOf, isProjectDeployment } from "../domain/deployment.ts"
+import { cityOf, isProjectDeployment, projectCitiesOf } from "../domain/deployment.ts"
 import { wantsInstanceReport } from "../domain/karmada/cell_report.ts"
 import { isTerminating } from "../domain/kube/meta.ts"
 import { normalCity } from "../domain/names.ts"
-import { recordsChanged, sourceIdsOf, sourcesOf } from "../domain/records.ts"
+import { recordsChanged, projectSourceIdsOf, sourcesOf } from "../domain/records.ts"
 import { sourceId, type SourceKey, tokenOf } from "../domain/references.ts"
 import { cityVersions, type CopySighting, reportName } from "../domain/source_report.ts"
 import {
@@ -32,8 +32,8 @@ export const sourceReportController = Effect.gen(function* () {
   const federator = yield* Federator
   const scope = yield* Effect.scope
 
-  const bySource = deployments.index((deployment) => (isProjectDeployment(deployment) ? sourceIdsOf(deployment) : []))
-  const byCity = deployments.index((deployment) => [normalCity(cityOf(deployment))])
+  const bySource = deployments.index(projectSourceIdsOf)
+  const byCity = deployments.index(projectCitiesOf)
   const reportOn = (key: SourceKey) => reports.get({ namespace: key.namespace, name: reportName(key) })
 
   /** In single mode no city has a route: a source is its own companion, and there is nothing to report. */

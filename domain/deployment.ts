@@ -1,7 +1,7 @@
 /** Plain questions about a deployment. */
 import type { Deployment } from "./api/deployment.ts"
 import { Annotation, Label } from "./api/keys.ts"
-import { templateHash } from "./names.ts"
+import { normalCity, templateHash } from "./names.ts"
 import type { ManagerSettings } from "./settings.ts"
 
 export const cityOf = ({ spec }: { readonly spec: Pick<Deployment["spec"], "cityCode" | "locationRef"> }): string =>
@@ -18,6 +18,10 @@ export const deliveredBy = (deployment: Deployment): string | undefined =>
 
 /** A cluster can be project and cell at once, and then holds both kinds of deployment. */
 export const isProjectDeployment = (deployment: Deployment): boolean => deliveredBy(deployment) === undefined
+
+/** Index keys: a project deployment's city, in its normal form. */
+export const projectCitiesOf = (deployment: Deployment): ReadonlyArray<string> =>
+  isProjectDeployment(deployment) ? [normalCity(cityOf(deployment))] : []
 
 /** Whether this cluster's cell controllers are to run it. */
 export const runsHere = (deployment: Deployment, settings: ManagerSettings): boolean =>

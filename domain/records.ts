@@ -108,6 +108,10 @@ export const needsOf = (
 export const sourceIdsOf = (deployment: Deployment): ReadonlyArray<string> =>
   sourcesOf(deployment).map((source) => sourceId(deployment.metadata.namespace, source))
 
+/** Index keys: those of a project deployment alone. */
+export const projectSourceIdsOf = (deployment: Deployment): ReadonlyArray<string> =>
+  isProjectDeployment(deployment) ? sourceIdsOf(deployment) : []
+
 type Annotations = Readonly<Record<string, string | undefined>>
 
 function annotationsFor(records: ReadonlyArray<TemplateRecord>, current: string): Annotations {

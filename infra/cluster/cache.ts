@@ -6,7 +6,7 @@ export type Listener<A> = (object: A, before: A | undefined, gone: boolean) => v
 export interface CacheView<A> {
   readonly get: (key: ObjectKey) => A | undefined
   all(): ReadonlyArray<A>
-  /** Keeps an index from now on, and gives its look-up. */
+  /** Keeps an index from now on, and gives its look-up. Those who pass the same function share one. */
   index(keysOf: (object: A) => ReadonlyArray<string>): (key: string) => ReadonlyArray<A>
   /** Calls the listener for each object there is, then on each change. */
   subscribe(listener: Listener<A>): void
@@ -18,6 +18,7 @@ const versionOf = (object: KubeObject): string => object.metadata.resourceVersio
 export class Cache<A extends KubeObject> implements CacheView<A> {
   readonly #objects = new Map<string, A>()
   readonly #indexers: Array<(id: string, before: A | undefined, after: A | undefined) => void> = []
+  readonly #indexes = new Map<object, (key: string) => ReadonlyArray<A>>()
   readonly #listeners: Array<Listener<A>> = []
   readonly #keep: (object: A) => boolean
   readonly #learnedWhileListing = new Set<string>()
@@ -42,6 +43,10 @@ export class Cache<A extends KubeObject> implements CacheView<A> {
   }
 
   index(keysOf: (object: A) => ReadonlyArray<string>): (key: string) => ReadonlyArray<A> {
+    return this.#indexes.get(keysOf) ?? this.#newIndex(keysOf)
+  }
+
+  #newIndex(keysOf: (object: A) => ReadonlyArray<string>): (key: string) => ReadonlyArray<A> {
     const buckets = new Map<string, Map<string, A>>()
     const indexer = (id: string, before: A | undefined, after: A | undefined): void => {
       for (const key of before ? keysOf(before) : []) {
@@ -52,7 +57,9 @@ export class Cache<A extends KubeObject> implements CacheView<A> {
     }
     this.#indexers.push(indexer)
     for (const [id, object] of this.#objects) indexer(id, undefined, object)
-    return (key) => [...(buckets.get(key)?.values() ?? [])]
+    const lookUp = (key: string) => [...(buckets.get(key)?.values() ?? [])]
+    this.#indexes.set(keysOf, lookUp)
+    return lookUp
   }
 
   subscribe(listener: Listener<A>): void {

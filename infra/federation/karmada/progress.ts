@@ -13,7 +13,7 @@ import {
 import { bindingName, HubEvents } from "../../../domain/karmada/resources.ts"
 import { keyOf, type NamespacedKey } from "../../../domain/kube/meta.ts"
 import type { CellView } from "../../../domain/project_status.ts"
-import { expectedSourcesOf, sourceIdsOf } from "../../../domain/records.ts"
+import { expectedSourcesOf, projectSourceIdsOf } from "../../../domain/records.ts"
 import { sourceId, type SourceKey, type SourceName, tokenOf } from "../../../domain/references.ts"
 import type { ClusterError } from "../../cluster/errors.ts"
 import { EventRecorder, userFacing } from "../../event_recorder.ts"
@@ -58,7 +58,7 @@ export const followProgress = Effect.fnUntraced(function* (options: {
   const deployments = yield* (yield* Stores).deployments
   const events = yield* EventRecorder
   const clock = yield* Clock.Clock
-  const bySource = deployments.index(sourceIdsOf)
+  const bySource = deployments.index(projectSourceIdsOf)
   const notes = new Map<string, Notes>()
   const recentEvents = new Map<string, ReturnType<typeof listEvents>>()
 
