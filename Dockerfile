@@ -16,6 +16,6 @@ ENV PATH=/nodejs/bin:/usr/local/bin:/usr/bin:/bin
 COPY --from=build /bundle /app
 USER 65532:65532
 EXPOSE 8081 8443 9443
-# With no shell in between, the manager itself gets SIGTERM.
-ENTRYPOINT ["node", "/app/manager.mjs"]
+# With no shell in between, the manager itself gets SIGTERM. The flags keep its heap near what it holds.
+ENTRYPOINT ["node", "--max-semi-space-size=4", "--heap-growing-percent=30", "/app/manager.mjs"]
 CMD ["manager"]

@@ -36,6 +36,9 @@ export interface ManagerOptions {
   readonly env?: Readonly<Record<string, string>> | undefined
 }
 
+/** As in the image. By default V8 lets a heap grow to several times what it holds. */
+export const NODE_FLAGS = ["--max-semi-space-size=4", "--heap-growing-percent=30"]
+
 const sandboxSettings: Settings = {
   apiVersion: "apiserver.config.datumapis.com/v1alpha1",
   kind: "WorkloadOperator",
@@ -67,6 +70,7 @@ export const startManager = Effect.fnUntraced(function* (supervisor: Supervisor,
     name: options.name,
     command: process.execPath,
     args: [
+      NODE_FLAGS,
       [mainFile, "manager"],
       ["--kubeconfig", manager.kubeconfigFile],
       ["--namespace", systemNamespace],

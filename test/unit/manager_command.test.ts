@@ -1,7 +1,8 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs"
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { afterAll, describe, expect, it } from "vitest"
+import { NODE_FLAGS } from "../../sandbox/manager.ts"
 import { expectRefusal, spawnManager } from "../support/manager_process.ts"
 
 const dir = mkdtempSync(join(tmpdir(), "cellgate-test-"))
@@ -37,4 +38,9 @@ describe("cellgate manager, with no stack trace,", () => {
     const path = file("broken", 'users:\n- name: a\n  user: { token: "hunter2 }\n')
     expect(await expectRefusal(test, ["--kubeconfig", path], "not valid YAML", "line")).not.toContain("hunter2")
   })
+})
+
+it("starts Node in the sandbox as the image does, so that the benchmark's memory figures hold for the image", () => {
+  const entrypoint = JSON.parse(/^ENTRYPOINT (.*)$/m.exec(readFileSync("Dockerfile", "utf8"))![1]!)
+  expect(entrypoint.slice(1, -1)).toEqual(NODE_FLAGS)
 })
