@@ -9,7 +9,7 @@ import { droppedEvents } from "../telemetry/metrics.ts"
 import { ClusterClient } from "./cluster/client.ts"
 
 const BACKLOG = 1000
-/** One tenant's flood must leave room for the others' Events (G9). */
+/** One tenant's flood must leave room for the others' Events (G9), and its good news for its warnings. */
 const BACKLOG_PER_NAMESPACE = 100
 const MESSAGE_LENGTH = 1024
 
@@ -53,17 +53,20 @@ export class EventRecorder extends Context.Service<
       const backlog = yield* Queue.dropping<readonly [Subject, Notice]>(BACKLOG)
       const waiting = new Map<string, number>()
 
+      const lineOf = ({ namespace }: Subject, { type }: Notice): string => `${namespace}/${type}`
+
       function offer(subject: Subject, notice: Notice): void {
-        const count = waiting.get(subject.namespace) ?? 0
+        const count = waiting.get(lineOf(subject, notice)) ?? 0
         const taken = count < BACKLOG_PER_NAMESPACE && Queue.offerUnsafe(backlog, [subject, notice])
-        if (taken) waiting.set(subject.namespace, count + 1)
+        if (taken) waiting.set(lineOf(subject, notice), count + 1)
         else droppedEvents.inc()
       }
 
-      function release([{ namespace }]: readonly [Subject, Notice]): void {
-        const left = (waiting.get(namespace) ?? 0) - 1
-        if (left > 0) waiting.set(namespace, left)
-        else waiting.delete(namespace)
+      function release(entry: readonly [Subject, Notice]): void {
+        const line = lineOf(...entry)
+        const left = (waiting.get(line) ?? 0) - 1
+        if (left > 0) waiting.set(line, left)
+        else waiting.delete(line)
       }
 
       const write = Effect.fnUntraced(function* ([subject, notice]: readonly [Subject, Notice]) {
