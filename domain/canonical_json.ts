@@ -11,6 +11,17 @@ export function canonicalJson(value: unknown): string {
   return `{${fields.map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key])}`).join(",")}}`
 }
 
+/** Whether two values have the same canonical JSON, without making it. */
+export function sameJson(a: unknown, b: unknown): boolean {
+  if (a === b) return true
+  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => sameJson(item, b[i]))
+  if (!Predicate.isObject(a) || !Predicate.isObject(b)) return false
+  return (
+    Object.keys(a).every((key) => sameJson(a[key], Object.hasOwn(b, key) ? b[key] : undefined)) &&
+    Object.keys(b).every((key) => b[key] === undefined || Object.hasOwn(a, key))
+  )
+}
+
 /** As Go's `encoding/json` writes a map: sorted, with the characters that HTML minds escaped. */
 export const goJson = (value: unknown): string =>
   canonicalJson(value).replaceAll(/[<>&\u2028\u2029]/g, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`)

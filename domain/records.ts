@@ -4,7 +4,7 @@ import { MAX_MESSAGE_LENGTH } from "./api/condition.ts"
 import type { CellReport, Deployment } from "./api/deployment.ts"
 import { Annotation } from "./api/keys.ts"
 import { type SourceRecord, TemplateRecord } from "./api/record.ts"
-import { canonicalJson } from "./canonical_json.ts"
+import { canonicalJson, sameJson } from "./canonical_json.ts"
 import { clip } from "./conditions.ts"
 import { generationOf, hashOf, isProjectDeployment } from "./deployment.ts"
 import { isTerminating, type NamespacedKey } from "./kube/meta.ts"
@@ -74,7 +74,7 @@ export const expectedSourcesOf = (deployment: Deployment): ReadonlyArray<SourceR
   sourcesOf(deployment).filter(isExpected)
 
 export const recordsChanged = (before: Deployment | undefined, after: Deployment): boolean =>
-  before === undefined || canonicalJson(recordsOf(before)) !== canonicalJson(recordsOf(after))
+  before === undefined || !sameJson(recordsOf(before), recordsOf(after))
 
 /** Whether the destination's copy was made from the project's present spec. */
 export const wasSent = (deployment: Deployment, copy: Deployment | undefined): boolean =>

@@ -2,9 +2,9 @@
 import type { Condition } from "./api/condition.ts"
 import type { Deployment, DeploymentStatus } from "./api/deployment.ts"
 import type { Workload, WorkloadStatus } from "./api/workload.ts"
+import { sameJson } from "./canonical_json.ts"
 import { isTrue } from "./conditions.ts"
 import { wantsInstanceReport } from "./karmada/cell_report.ts"
-import { diff } from "./kube/merge_patch.ts"
 import { awaitsHolding } from "./partition.ts"
 import type { CellView } from "./project_status.ts"
 import { isTrouble } from "./reasons.ts"
@@ -22,11 +22,9 @@ interface Status {
   readonly conditions?: ReadonlyArray<Condition> | undefined
 }
 
-const differ = (before: unknown, after: unknown): boolean => diff({ value: before }, { value: after }) !== undefined
-
 /** An equal status is `Now` too: there is nothing to hold back. */
 export function urgencyOf(before: Status | undefined, after: Status): Urgency {
-  if (!differ(before, after) || after.conditions?.some(isTrouble)) return "Now"
+  if (sameJson(before, after) || after.conditions?.some(isTrouble)) return "Now"
   if (isTrue(after, "Ready")) return "Settled"
   // Someone who waits for Ready must not be answered by a stale one.
   if (isTrue(before, "Ready")) return "Now"
@@ -35,15 +33,15 @@ export function urgencyOf(before: Status | undefined, after: Status): Urgency {
 
 /** A rollout goes on from its stored state, and commands wait for the generation. */
 export const workloadUrgency = ({ status }: Workload, after: WorkloadStatus): Urgency =>
-  status?.observedGeneration !== after.observedGeneration || differ(status?.rollout, after.rollout)
+  status?.observedGeneration !== after.observedGeneration || !sameJson(status?.rollout, after.rollout)
     ? "Now"
     : urgencyOf(status, after)
 
 /** The annotations that repeat the records go with the next report. In single mode that is the cell's to make. */
 export function projectUrgency(deployment: Deployment, after: DeploymentStatus, view: CellView): Urgency {
-  if (differ(deployment.status, after)) return urgencyOf(deployment.status, after)
+  if (!sameJson(deployment.status, after)) return urgencyOf(deployment.status, after)
   const present = deployment.metadata.annotations ?? {}
-  const owed = differ(present, { ...present, ...reportAnnotations(deployment) })
+  const owed = !sameJson(present, { ...present, ...reportAnnotations(deployment) })
   return owed && view._tag !== "Local" && !after.conditions?.some(isTrouble) && !isTrue(after, "Ready")
     ? "Passing"
     : "Now"
@@ -53,8 +51,8 @@ export function projectUrgency(deployment: Deployment, after: DeploymentStatus, 
 export function cellUrgency(deployment: Deployment, after: DeploymentStatus): Urgency {
   const before = deployment.status
   const answers = ({ cell }: Partial<DeploymentStatus> = {}) => [cell?.templateHash, cell?.generation, cell?.draining]
-  const awaited = wantsInstanceReport(deployment) && differ(answers(before), answers(after))
-  return awaited || awaitsHolding(deployment) || differ(before?.heldTemplates, after.heldTemplates)
+  const awaited = wantsInstanceReport(deployment) && !sameJson(answers(before), answers(after))
+  return awaited || awaitsHolding(deployment) || !sameJson(before?.heldTemplates, after.heldTemplates)
     ? "Now"
     : urgencyOf(before, after)
 }

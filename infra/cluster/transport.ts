@@ -95,13 +95,13 @@ export const makeTransport = Effect.fnUntraced(function* (
   const exchange = Effect.fnUntraced(function* <A, E>(
     request: HttpRequest,
     read: (body: HttpBody) => Effect.Effect<A, E>,
+    signal: AbortSignal,
     firstTry: boolean,
-  ): Effect.fn.Return<HttpAnswer<A>, E | Unreachable | Denied | Malformed, Scope.Scope> {
+  ): Effect.fn.Return<HttpAnswer<A>, E | Unreachable | Denied | Malformed> {
     const now = yield* Clock.currentTimeMillis
     if (now - session.loadedAt > CREDENTIALS_MILLIS) yield* renew(session, false)
     const used = session
     const { server } = used.config
-    const signal = yield* Effect.abortSignal
     const pool = request.longLived ? used.pools.watches : used.pools.requests
     const mayWrite = request.method === "GET" ? undefined : yield* WriteFence
     const response = yield* overNetwork(() =>
@@ -119,13 +119,19 @@ export const makeTransport = Effect.fnUntraced(function* (
     const text = yield* readText(response.body)
     if (code === 401 && firstTry && now - used.loadedAt >= CREDENTIALS_MIN_MILLIS) {
       yield* renew(used, true)
-      return yield* exchange(request, read, false)
+      return yield* exchange(request, read, signal, false)
     }
     return { ok: false, code, text, retryAfter: retryAfterSeconds(code, response.headers["retry-after"], now) }
   })
 
   return Effect.fnUntraced(function* (request, read) {
-    const attempt = Effect.scoped(exchange(request, read, true)).pipe(
+    const attempt = Effect.suspend(() => {
+      // An answer that was read to its end needs no abort, which would build an exception and its stack.
+      const controller = new AbortController()
+      return Effect.onError(exchange(request, read, controller.signal, true), () =>
+        Effect.sync(() => controller.abort()),
+      )
+    }).pipe(
       Effect.timeoutOrElse({
         duration: request.deadlineSeconds * 1000,
         orElse: () => Effect.fail(new Unreachable({ message: `no answer within ${request.deadlineSeconds} s` })),
