@@ -1,12 +1,12 @@
 /** Times the same work on Cellgate and on a baseline, in alternation and after a warm-up. */
 import { Console, Effect } from "effect"
-import { countWrites, round, untilIdle } from "./meters.ts"
+import { countWrites, round, untilIdle, untilReported } from "./meters.ts"
 import type { Rig } from "./rig.ts"
 import type { Side, Timing } from "./side.ts"
 import { namesFor } from "./work.ts"
 
 export const BURST = 100
-const WARM_UP_ROUNDS = 10
+const WARM_UP = 10
 
 export interface Plan {
   readonly singleRounds: number
@@ -39,7 +39,7 @@ export const compare = Effect.fnUntraced(function* (
     const timings = { baseline: new Array<Timing>(), cellgate: new Array<Timing>() }
     const timed = Effect.fnUntraced(function* (side: keyof typeof sides, index: number) {
       timings[side].push(yield* Effect.timeout(trial(sides[side], index), "10 minutes"))
-      yield* units > 1 ? rest : pause
+      yield* units > 1 ? rest : Effect.andThen(untilReported(rig.fleet), pause)
     })
     // Reading the counters costs the servers time, so the writes are those of the last round alone.
     const lastRound = Effect.fnUntraced(function* (side: keyof typeof sides) {
@@ -61,8 +61,12 @@ export const compare = Effect.fnUntraced(function* (
     }
   })
 
-  for (const name of namesFor("warm", WARM_UP_ROUNDS)) {
-    for (const side of Object.values(sides)) yield* Effect.andThen(side.deliver([name]), side.rotate(name))
+  for (const side of Object.values(sides)) {
+    const names = namesFor("warm", WARM_UP)
+    yield* Effect.andThen(
+      side.deliver(names),
+      Effect.forEach(names, (name) => side.rotate(name)),
+    )
   }
   yield* rest
   const single = { rounds: plan.singleRounds, units: 1 }

@@ -74,6 +74,10 @@ export const outstanding = (metricsUrl: string): Effect.Effect<number> =>
     return sum([...metrics.matchAll(OUTSTANDING)].map(([, count]) => Number(count)))
   })
 
+/** Quicker than `untilIdle`, and enough once a Workload is Ready: the project's reports come last. */
+export const untilReported = (fleet: Fleet): Effect.Effect<unknown> =>
+  Effect.repeat(outstanding(fleet.manager("manager").metricsUrl), { while: Boolean, schedule: Schedule.spaced(150) })
+
 /** Waits until no manager has had work at two looks in a row. */
 export function untilIdle(fleet: Fleet): Effect.Effect<void> {
   const look = Effect.map(Effect.forEach(Object.values(fleet.info().metrics), outstanding), sum)
