@@ -15,6 +15,7 @@ import {
   findKubeconfig,
   makeReadinessBoard,
   Readiness,
+  RequestsPerNamespace,
   sendHeartbeats,
   serveProbes,
   Settings,
@@ -31,6 +32,9 @@ import { federatorLayer } from "./federator_layer.ts"
 import type { ManagerFlags } from "./manager.ts"
 import { type ManagerOptions, managerOptions } from "./manager_options.ts"
 import { runWebhooks } from "./run_webhooks.ts"
+
+/** Enough to keep an API server busy. More would only wait there, in front of other tenants' requests. */
+const REQUESTS_PER_NAMESPACE = 8
 
 /** A wrong kubeconfig, role or namespace is reported at once, in words, instead of by a log full of retries. */
 const checkCluster = Effect.fnUntraced(function* (what: string, { management, leaderLease }: ManagerOptions) {
@@ -97,6 +101,7 @@ export const runManager = Effect.fnUntraced(function* (flags: ManagerFlags) {
   })
   return yield* program.pipe(
     Effect.scoped,
+    Effect.provideService(RequestsPerNamespace, REQUESTS_PER_NAMESPACE),
     Effect.provide(Layer.mergeAll(settings, clusterClientLayer(kubeconfig), Layer.succeed(Readiness, readiness))),
     Effect.provide(tracingLayer(options.management ? "cellgate-manager" : "cellgate-cell")),
     Effect.provide(logsLayer(flags.logFormat ?? (process.stderr.isTTY ? "text" : "json"))),

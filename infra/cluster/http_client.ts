@@ -9,6 +9,7 @@ import { ClusterClient, type WatchEvent } from "./client.ts"
 import { type ClusterError, errorForStatus, Malformed, Unreachable } from "./errors.ts"
 import type { Kubeconfig } from "./kubeconfig.ts"
 import { observed } from "./observed_client.ts"
+import { makeTenantLimit } from "./tenant_limit.ts"
 import { type HttpRequest, makeTransport } from "./transport.ts"
 
 const DEADLINE_SECONDS = 15
@@ -78,6 +79,7 @@ export const makeClusterClient = Effect.fnUntraced(function* (
   loadConfig: Effect.Effect<Kubeconfig, BadInput>,
 ): Effect.fn.Return<ClusterClient["Service"], BadInput, Scope.Scope> {
   const transport = yield* makeTransport(loadConfig)
+  const inTurn = makeTenantLimit()
 
   const send = <A>(
     resource: Resource<unknown>,
@@ -106,7 +108,7 @@ export const makeClusterClient = Effect.fnUntraced(function* (
     const headers = { ...accept(resource, "PartialObjectMetadata"), "content-type": contentType }
     const body = request.body && (resource.sentAsGoJson ? goJson : JSON.stringify)(request.body)
     const full = { ...request, headers, body, deadlineSeconds: DEADLINE_SECONDS }
-    return send(resource, `${verb} ${resource.kind} "${key.name}"`, full, readJson)
+    return inTurn(key.namespace, send(resource, `${verb} ${resource.kind} "${key.name}"`, full, readJson))
   }
 
   const as = <A>(resource: Resource<A>) =>
