@@ -24,6 +24,7 @@ import {
   type ClusterError,
   EventRecorder,
   Federator,
+  leftOut,
   makeWorkQueue,
   type Outcome,
   type Pace,
@@ -67,10 +68,7 @@ export const resolverController = Effect.gen(function* () {
     const afresh = Effect.fnUntraced(function* (references: ReadonlyArray<Reference>) {
       const resolution = yield* resolveAll(references, true)
       yield* noteResolution(resolution.sources)
-      for (const { reason, message } of resolution.skipped) {
-        const notice = { reason, message: `Optional ${message}. It is left out.`, component: "resolver" }
-        yield* events.record(userFacing(deployment), { type: "Warning", ...notice })
-      }
+      for (const fault of resolution.skipped) yield* events.record(userFacing(deployment), leftOut(fault, "resolver"))
       return resolution.sources
     })
 

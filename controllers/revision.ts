@@ -40,6 +40,7 @@ import {
 import {
   type ClusterError,
   EventRecorder,
+  leftOut,
   makeWorkQueue,
   type Outcome,
   readingsFor,
@@ -198,10 +199,7 @@ export const revisionController = Effect.gen(function* () {
       unchanged.set(id, { inputs, problem })
       return { problem, requeueAt }
     }
-    for (const { reason, message } of skipped) {
-      const notice = { reason, message: `Optional ${message}. It is left out.`, component: "revision" }
-      yield* events.record(subjectOf(Workloads, metadata), { type: "Warning", ...notice })
-    }
+    for (const fault of skipped) yield* events.record(subjectOf(Workloads, metadata), leftOut(fault, "revision"))
     // Edits stay settled until they are stored, so that a refusal is retried with backoff.
     const stored = yield* store(workload, latest, steps)
     settling.delete(id)

@@ -1,7 +1,7 @@
 import { Clock, Context, Effect, Layer, Queue } from "effect"
 import { type Deployment, Deployments } from "../domain/api/deployment.ts"
 import { Workloads } from "../domain/api/workload.ts"
-import { clip } from "../domain/conditions.ts"
+import { type Cause, clip } from "../domain/conditions.ts"
 import { Events } from "../domain/kube/core.ts"
 import { controllerOf, type NamespacedKey, type Resource, timestamp } from "../domain/kube/meta.ts"
 import { hashedName } from "../domain/names.ts"
@@ -27,6 +27,14 @@ export interface Notice {
   /** Describes a state, not a happening: it is not counted again, so a restart writes nothing (G8). */
   readonly standing?: boolean
 }
+
+/** For an optional source that exists, but cannot be delivered. */
+export const leftOut = ({ reason, message }: Cause, component: string): Notice => ({
+  type: "Warning",
+  reason,
+  message: `Optional ${message}. It is left out.`,
+  component,
+})
 
 export const subjectOf = (
   { apiVersion, kind }: Resource<unknown>,
