@@ -13,9 +13,11 @@ RUN node scripts/bundle.ts /bundle
 FROM $BASE_IMAGE
 LABEL org.opencontainers.image.title="cellgate" org.opencontainers.image.licenses="Apache-2.0"
 ENV PATH=/nodejs/bin:/usr/local/bin:/usr/bin:/bin
+# These, and Node's flags below, keep the memory that the manager takes near what it holds.
+ENV MALLOC_ARENA_MAX=2 MALLOC_MMAP_THRESHOLD_=65536
 COPY --from=build /bundle /app
 USER 65532:65532
 EXPOSE 8081 8443 9443
-# With no shell in between, the manager itself gets SIGTERM. The flags keep its heap near what it holds.
+# With no shell in between, the manager itself gets SIGTERM.
 ENTRYPOINT ["node", "--max-semi-space-size=4", "--heap-growing-percent=30", "/app/manager.mjs"]
 CMD ["manager"]

@@ -36,8 +36,9 @@ export interface ManagerOptions {
   readonly env?: Readonly<Record<string, string>> | undefined
 }
 
-/** As in the image. By default V8 lets a heap grow to several times what it holds. */
+/** As in the image. By default V8's heap, and glibc's, grow to several times what they hold. */
 export const NODE_FLAGS = ["--max-semi-space-size=4", "--heap-growing-percent=30"]
+export const MALLOC_ENV = { MALLOC_ARENA_MAX: "2", MALLOC_MMAP_THRESHOLD_: "65536" }
 
 const sandboxSettings: Settings = {
   apiVersion: "apiserver.config.datumapis.com/v1alpha1",
@@ -80,7 +81,7 @@ export const startManager = Effect.fnUntraced(function* (supervisor: Supervisor,
       options.controllers.map((group) => `--enable-${group}-controllers`),
       options.args ?? [],
     ].flat(),
-    env: { ...process.env, ...options.env },
+    env: { ...process.env, ...MALLOC_ENV, ...options.env },
     ready: probe("/readyz"),
   })
   if (admits) yield* untilEnforced(options.cluster)

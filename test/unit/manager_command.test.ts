@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { afterAll, describe, expect, it } from "vitest"
-import { NODE_FLAGS } from "../../sandbox/manager.ts"
+import { MALLOC_ENV, NODE_FLAGS } from "../../sandbox/manager.ts"
 import { expectRefusal, spawnManager } from "../support/manager_process.ts"
 
 const dir = mkdtempSync(join(tmpdir(), "cellgate-test-"))
@@ -41,6 +41,9 @@ describe("cellgate manager, with no stack trace,", () => {
 })
 
 it("starts Node in the sandbox as the image does, so that the benchmark's memory figures hold for the image", () => {
-  const entrypoint = JSON.parse(/^ENTRYPOINT (.*)$/m.exec(readFileSync("Dockerfile", "utf8"))![1]!)
+  const dockerfile = readFileSync("Dockerfile", "utf8")
+  const variables = [...dockerfile.matchAll(/(MALLOC_\w+)=(\d+)/g)].map(([, name, value]) => [name, value])
+  expect(Object.fromEntries(variables)).toEqual(MALLOC_ENV)
+  const entrypoint = JSON.parse(/^ENTRYPOINT (.*)$/m.exec(dockerfile)![1]!)
   expect(entrypoint.slice(1, -1)).toEqual(NODE_FLAGS)
 })
