@@ -84,7 +84,7 @@ export const growth = Effect.gen(function* () {
       { concurrency: VISITS },
     )
 
-  const warmUp = yield* burst(rig, "warm-up", BURST, Effect.replicateEffect(visit, 1))
+  const warmUp = yield* burst(rig, "warm-up", BURST / 2, Effect.replicateEffect(visit, 1))
   yield* warmUp.tenant.leave
   const small = yield* burst(rig, "small", BURST, visitsDuring(warmUp.figures.deliveredMillisEach * BURST * 0.8))
   yield* small.tenant.leave

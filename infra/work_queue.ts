@@ -1,5 +1,5 @@
 /** The one place where a reconcile's outcome becomes scheduling, and so where conflicts are retried. */
-import { Cause, Clock, Effect, Exit, FiberMap, FiberSet, Option, type Scope } from "effect"
+import { Cause, Clock, Effect, Exit, FiberMap, FiberSet, Option, type Scope, Semaphore } from "effect"
 import type { NamespacedKey } from "../domain/kube/meta.ts"
 import { observeQueue, type Subject } from "../telemetry/mod.ts"
 import { backoffMillis } from "./backoff.ts"
@@ -10,6 +10,11 @@ const BACKOFF = { firstMillis: 50, maxMillis: 10_000 }
 const CONFLICT_BACKOFF = { firstMillis: 2, maxMillis: 10_000 }
 const RACES = new Set(["Conflict", "NotFound"])
 const QUIET_RACES = 8
+/**
+ * All queues share one thread. Only so many passes from backlogs start in a turn of its event loop, since each step of
+ * another tenant's change waits for a whole turn (G9).
+ */
+const backlogStarts = Semaphore.makeUnsafe(4)
 
 export interface WorkKey extends NamespacedKey {
   readonly kind?: string
@@ -87,7 +92,7 @@ export const makeWorkQueue = Effect.fnUntraced(function* <K extends WorkKey, R>(
       lane.running++
       tenant.running++
       running.set(id, false)
-      fork(Effect.map(work(id, key), (acted) => finish(id, key, lane, tenant, acted)))
+      fork(Effect.map(work(id, key, tenant.waiting.size > 0), (acted) => finish(id, key, lane, tenant, acted)))
     }
   }
 
@@ -122,9 +127,9 @@ export const makeWorkQueue = Effect.fnUntraced(function* <K extends WorkKey, R>(
   })
 
   const work = Effect.fnUntraced(
-    function* (id: string, key: K) {
+    function* (id: string, key: K, fromBacklog: boolean) {
       // Leaves the caller's stack, and lets a run of events for this key merge into one pass.
-      yield* Effect.yieldNow
+      yield* fromBacklog ? backlogStarts.withPermit(Effect.yieldNow) : Effect.yieldNow
       running.set(id, false)
       const turn = pacer.begin(id, key)
       const reconcile = Effect.suspend(() => options.reconcile(key, turn))
