@@ -53,7 +53,8 @@ const checkCluster = Effect.fnUntraced(function* (what: string, { management, le
     yield* check(`--leader-elect in namespace "${leaderLease.namespace}"`, client.get(Leases, leaderLease))
 })
 
-const runControllers = Effect.fnUntraced(function* (options: ManagerOptions, onStarted: Effect.Effect<void>) {
+/** All that a manager does once it leads, on whatever `ClusterClient` and `Settings` it is given. */
+export const runControllers = Effect.fnUntraced(function* (options: ManagerOptions, onStarted: Effect.Effect<void>) {
   const { mode, management, cell, namespace } = options
   const services = yield* Layer.build(Layer.mergeAll(Stores.layer, SourceReader.layer, EventRecorder.layer))
   yield* Effect.gen(function* () {

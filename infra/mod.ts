@@ -7,6 +7,7 @@ export { makeStore, type Store, withFinalizer, withoutFinalizer } from "./cluste
 export { RequestsPerNamespace } from "./cluster/tenant_limit.ts"
 export { BadInput, readDocument } from "./documents.ts"
 export { EventRecorder, leftOut, subjectOf, userFacing } from "./event_recorder.ts"
+export { MakeCellClient } from "./federation/cell_client.ts"
 export { directFederator } from "./federation/direct.ts"
 export { type Destination, type FederationEvent, Federator, type Route } from "./federation/federator.ts"
 export { holdingsFor, PARALLEL_READS } from "./holdings.ts"

@@ -7,12 +7,12 @@ import { type DataObject, Secrets } from "../../domain/kube/core.ts"
 import { hasFinalizer, isTerminating, type NamespacedKey, olderFirst } from "../../domain/kube/meta.ts"
 import { ClusterName } from "../../telemetry/mod.ts"
 import { ClusterClient } from "../cluster/client.ts"
-import { makeClusterClient } from "../cluster/http_client.ts"
 import { makeStore, withFinalizer, withoutFinalizer } from "../cluster/store.ts"
 import { EventRecorder, subjectOf } from "../event_recorder.ts"
 import { Readiness } from "../readiness.ts"
 import { Settings } from "../settings.ts"
 import { makeWorkQueue, type WorkKey } from "../work_queue.ts"
+import { MakeCellClient } from "./cell_client.ts"
 import { type CellConnection, connectCell } from "./cell_connection.ts"
 import { cityOfSecret, encodedKubeconfig, isCellSecret, kubeconfigOf } from "./cell_secret.ts"
 import type { FederationEvent } from "./federator.ts"
@@ -48,6 +48,7 @@ export const followCells = Effect.fnUntraced(function* (options: {
 }): Effect.fn.Return<void, never, ClusterClient | EventRecorder | Settings | Scope.Scope> {
   const settings = yield* Settings
   const events = yield* EventRecorder
+  const makeClient = yield* MakeCellClient
   const scope = yield* Effect.scope
   const { namespace } = settings
   const secrets = yield* makeStore(yield* ClusterClient, Secrets, { namespace, keep: isCellSecret })
@@ -92,7 +93,7 @@ export const followCells = Effect.fnUntraced(function* (options: {
       options.emit(event)
       if (cells.some((cell) => cell.id === id && cell.role._tag === "Draining")) wake()
     }
-    const result = yield* makeClusterClient(kubeconfigOf(secret, settings)).pipe(
+    const result = yield* makeClient(id, kubeconfigOf(secret, settings)).pipe(
       Effect.flatMap((client) => connectCell({ id, client, tenancy: options.tenancy, emit, onProbe: wake })),
       Effect.provideService(ClusterName, id),
       Scope.provide(own),
