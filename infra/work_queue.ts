@@ -121,7 +121,9 @@ export const makeWorkQueue = Effect.fnUntraced(function* <K extends WorkKey, R>(
     failures.set(id, earlier + 1)
     const error = Option.getOrUndefined(Cause.findErrorOption(exit.cause))
     const race = error !== undefined && RACES.has(error._tag)
-    const level = !error ? "Error" : race && earlier < QUIET_RACES ? "Debug" : "Warn"
+    // Shutdown may end a fiber that the pass waits for before it ends the pass.
+    const quiet = (race || Cause.hasInterruptsOnly(exit.cause)) && earlier < QUIET_RACES
+    const level = quiet ? "Debug" : error ? "Warn" : "Error"
     yield* Effect.logWithLevel(level)(error?.message ?? Cause.pretty(exit.cause))
     return yield* backoffMillis(race ? CONFLICT_BACKOFF : BACKOFF, earlier)
   })

@@ -1,5 +1,5 @@
 import { expect, it } from "@effect/vitest"
-import { Clock, Effect, Latch } from "effect"
+import { Clock, Effect, Fiber, Latch, Logger } from "effect"
 import { Conflict, makeWorkQueue, Unreachable } from "../../infra/mod.ts"
 import { after, settle } from "../support/in_memory.ts"
 
@@ -85,5 +85,23 @@ it.effect("comes back at the time asked for, unless a later pass no longer asks"
     add("x")
     yield* after(60)
     expect(seen).toHaveLength(3)
+  }),
+)
+
+it.effect("logs a defect as an error, but not a pass that shutdown cuts short", () =>
+  Effect.gen(function* () {
+    const errors: string[] = []
+    const logger = Logger.make(({ logLevel, message }) => {
+      if (logLevel === "Error") errors.push(String(message))
+    })
+    yield* Effect.gen(function* () {
+      const scope = yield* Effect.scope
+      // The scope ends this fiber before the pass that waits for it.
+      const waitForHelper = Effect.flatMap(Effect.forkIn(Effect.never, scope), Fiber.join)
+      const { add } = yield* queueOf(2, ({ name }) => (name === "broken" ? Effect.die("a bug") : waitForHelper))
+      for (const name of ["waiting", "broken"]) add(name)
+      yield* settle
+    }).pipe(Effect.scoped, Effect.provide(Logger.layer([logger])))
+    expect(errors).toEqual([expect.stringContaining("a bug")])
   }),
 )
