@@ -18,7 +18,7 @@ export interface Pace {
 }
 
 /** By namespace, each line of keys that wait to be acted on, and when it last moved. All queues share it. */
-const Backlogs = Context.Reference<Map<string, Map<object, number>>>("cellgate/Backlogs", {
+export const Backlogs = Context.Reference<Map<string, Map<object, number>>>("cellgate/Backlogs", {
   defaultValue: () => new Map(),
 })
 

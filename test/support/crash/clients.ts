@@ -1,0 +1,56 @@
+/** Wrappers that stand in for a manager's `ClusterClient`. Every request still goes to a real API server. */
+import { Effect } from "effect"
+import type { Resource } from "../../../domain/kube/meta.ts"
+import type { Selection } from "../../../infra/cluster/client.ts"
+import type { ClusterClient } from "../../../infra/mod.ts"
+
+export type Client = ClusterClient["Service"]
+
+/** Shows a manager one tenant, so that many managers can share a server. Heartbeats are shared. */
+export function confinedTo(namespace: string, client: Client): Client {
+  function narrow<S extends Selection>({ kind }: Resource<unknown>, selection: S): S {
+    if (kind === "Namespace") return { ...selection, labelSelector: `kubernetes.io/metadata.name=${namespace}` }
+    return kind === "Lease" ? selection : { ...selection, namespace: selection.namespace ?? namespace }
+  }
+  return {
+    ...client,
+    list: (resource, options) => client.list(resource, narrow(resource, options)),
+    watch: (resource, options, onEvent) => client.watch(resource, narrow(resource, options), onEvent),
+  }
+}
+
+export interface Life {
+  isOver(): boolean
+  /** Lets one write go at a time, so that a crash after one leaves no other half done. */
+  inTurn<A, E>(write: Effect.Effect<A, E>): Effect.Effect<A, E>
+  /** Called when a write has taken effect, before the manager hears so. */
+  wrote(write: string): void
+}
+
+/** Once the life is over nothing is sent, and no answer or watch event is handed on. */
+export function mortal(life: Life, client: Client): Client {
+  const ifAlive = <A, E>(next: () => Effect.Effect<A, E>) =>
+    Effect.suspend(() => (life.isOver() ? Effect.never : next()))
+  const request = <A, E>(send: () => Effect.Effect<A, E>) =>
+    Effect.flatMap(Effect.exit(ifAlive(send)), (answer) => ifAlive(() => answer))
+  function write<A, E>(verb: string, { kind }: Resource<unknown>, name: string, send: () => Effect.Effect<A, E>) {
+    // A heartbeat is no part of the story.
+    if (kind === "Lease") return request(send)
+    const tell = Effect.sync(() => life.wrote(`${verb} ${kind} ${name}`))
+    return life.inTurn(request(() => Effect.tap(send(), tell)))
+  }
+
+  return {
+    get: (resource, key) => request(() => client.get(resource, key)),
+    list: (resource, options) => request(() => client.list(resource, options)),
+    watch: (resource, options, onEvent) =>
+      request(() => client.watch(resource, options, (event) => ifAlive(() => onEvent(event)))),
+    create: (resource, draft) => write("create", resource, draft.metadata.name, () => client.create(resource, draft)),
+    patch: (resource, key, patch, subresource) => {
+      const part = subresource ?? ["spec", "data", "count"].find((field) => field in patch) ?? "metadata"
+      return write("patch", resource, `${key.name} ${part}`, () => client.patch(resource, key, patch, subresource))
+    },
+    remove: (resource, key, preconditions) =>
+      write("delete", resource, key.name, () => client.remove(resource, key, preconditions)),
+  }
+}

@@ -1,0 +1,106 @@
+/** What the clusters hold, in a form that two runs can be compared in. */
+import { Effect, Schema } from "effect"
+import { canonicalJson } from "../../../domain/canonical_json.ts"
+import { makeStore } from "../../../infra/mod.ts"
+import type { Client } from "./clients.ts"
+
+/** Events are left out: they are written in the background, and a crash may lose one. */
+const KINDS = {
+  v1: ["Namespace", "ConfigMap", "Secret", "Pod", "Service"],
+  "apps/v1": ["ControllerRevision"],
+  "compute.datumapis.com/v1alpha": ["Workload", "WorkloadDeployment", "Instance", "SourceReport"],
+}
+
+const namespaceOf = ({ metadata }: any): string => metadata.namespace ?? metadata.name
+
+/** Follows one cluster's objects, with every field. */
+export const watchEverything = Effect.fnUntraced(function* (client: Client) {
+  const lookups: Array<(namespace: string) => any[]> = []
+  const changes = new Map<string, number>()
+  const created = new Map<string, string[]>()
+  for (const [apiVersion, kinds] of Object.entries(KINDS)) {
+    for (const kind of kinds) {
+      const store = yield* makeStore(client, { apiVersion, kind, plural: `${kind.toLowerCase()}s`, schema: Schema.Any })
+      yield* store.synced
+      const lookup = store.index((object) => [namespaceOf(object)])
+      lookups.push((namespace) => lookup(namespace).map((object) => ({ ...object, apiVersion, kind })))
+      store.subscribe((object, before) => {
+        const namespace = namespaceOf(object)
+        changes.set(namespace, (changes.get(namespace) ?? 0) + 1)
+        if (before?.metadata.uid === object.metadata.uid || isReflection({ ...object, kind })) return
+        created.set(namespace, [...(created.get(namespace) ?? []), `${kind} ${object.metadata.name}`])
+      })
+    }
+  }
+  return {
+    in: (namespace: string) => lookups.flatMap((lookup) => lookup(namespace)),
+    changesIn: (namespace: string) => changes.get(namespace) ?? 0,
+    /** Every object but reflections that was ever made there, once for each time. */
+    createdIn: (namespace: string) => created.get(namespace) ?? [],
+  }
+})
+
+const UID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/g
+/** Snapshots' names follow the Workload's UID, and so do the hashes of whatever names them. */
+const HASH = /\b([0-9a-f]{10}|[0-9a-f]{20}|[0-9a-f]{64})\b/g
+const TIME = /\d{4}-\d\d-\d\dT[\d:.]+Z/g
+const POD_ADDRESS = /\b127(\.\d+){3}\b/g
+const STAMP = /^([^/]+)\/([^/]+)\/(\d+)$/
+
+/** The text without what differs from run to run. */
+export const masked = (text: string): string =>
+  text
+    .replaceAll(/\brun-\d+/g, "run")
+    .replaceAll(UID, "<uid>")
+    .replaceAll(HASH, "<hash>")
+    .replaceAll(TIME, "<time>")
+    .replaceAll(POD_ADDRESS, "<address>")
+
+/** These only reflect something else, and may skip any state of it that passes quickly. */
+const isReflection = ({ kind, metadata }: any): boolean =>
+  kind === "SourceReport" || metadata.labels?.["compute.datumapis.com/mirror"] !== undefined
+
+function withoutNoise(stored: any) {
+  const object = structuredClone(stored)
+  const { metadata, status } = object
+  delete metadata.managedFields
+  delete metadata.resourceVersion
+  if (metadata.name === "cellgate-snapshot-key") object.data = Object.keys(object.data)
+  if (isReflection(object)) {
+    for (const condition of status?.conditions ?? []) condition.observedGeneration -= metadata.generation
+    delete metadata.generation
+  }
+  return object
+}
+
+/**
+ * Each cluster's objects by `<cluster> <kind> <name>`. What differs from run to run is replaced by what it means, so
+ * that a wrong link still shows: a UID by its object, a source's version by whether it is the current one, and a hash
+ * by a number that is the same wherever that hash is.
+ */
+export function normalised(clusters: Record<string, any[]>): Record<string, any> {
+  const entries = Object.entries(clusters)
+    .flatMap(([cluster, objects]) =>
+      objects.map((object) => {
+        const id = `${cluster} ${object.kind} ${object.metadata.name}`
+        return { id, object, order: masked(id + canonicalJson(object.data ?? {})) }
+      }),
+    )
+    .toSorted((a, b) => (a.order < b.order ? -1 : 1))
+  const byUid = new Map(entries.map((entry) => [entry.object.metadata.uid, entry]))
+  const age = (uid: string, version: string) =>
+    byUid.get(uid)?.object.metadata.resourceVersion === version ? "current" : "older"
+
+  function meaningOf(this: any, key: string, value: any): unknown {
+    if (key === "version") return age(this.uid, value)
+    if (key.endsWith("/source-stamp")) return value.replace(STAMP, (_, by, uid, at) => `${by}/${uid}/${age(uid, at)}`)
+    return key.endsWith("/referenced-data-records") ? JSON.parse(value, meaningOf) : value
+  }
+
+  const hashes = new Map<string, number>()
+  const objects = entries.map(({ id, object }) => [id, JSON.parse(canonicalJson(withoutNoise(object)), meaningOf)])
+  const text = JSON.stringify(objects)
+    .replaceAll(UID, (uid) => `<${byUid.get(uid)?.id.replace(UID, "<uid>") ?? "uid"}>`)
+    .replaceAll(HASH, (hash) => `#${hashes.get(hash) ?? hashes.set(hash, hashes.size + 1).size}`)
+  return Object.fromEntries(JSON.parse(masked(text)))
+}
