@@ -42,6 +42,8 @@ export interface HubFacts {
   readonly hookFailures: ReadonlyMap<string, string>
   /** Why the hub refused the manager's writes. */
   readonly refusals: ReadonlyArray<string>
+  /** When the cell was last heard from, on any deployment. */
+  readonly heardAt: number | undefined
   readonly now: number
 }
 
@@ -185,8 +187,12 @@ export function assessHub(facts: HubFacts): HubAssessment {
   ].flatMap((message) => message || [])
 
   const answerDue = onHub && !isAnswered(onHub) ? sentAt(onHub) + PATIENCE_MILLIS.cell : Infinity
+  // A cell that answers other changes is there, and the hub is behind, as it is in a burst.
+  const silentFrom = Math.max(answerDue, (facts.heardAt ?? -Infinity) + PATIENCE_MILLIS.cell)
+  const unanswered = `The cell for ${city} answers other changes, but the hub has not brought its answer to this one`
+  const behind = now >= answerDue && blockers.length === 0 ? [unanswered] : []
   // A deployment that is being deleted reports nothing but an unreachable cell.
-  if (onHub && now >= answerDue && (blockers.length === 0 || isDraining(onHub))) {
+  if (onHub && now >= silentFrom && (blockers.length === 0 || isDraining(onHub))) {
     const cause = blockers[0] ?? "its Cellgate manager is down, or the hub is not passing changes on"
     return { view: unreachable(`has not answered a change: ${cause}`), overdue: true }
   }
@@ -195,8 +201,12 @@ export function assessHub(facts: HubFacts): HubAssessment {
   const due = suspected.filter(({ from }) => from <= now)
   const confirmed = due.map(({ message }) => message)
   const delays = due.flatMap(({ lateSince }) => lateSince ?? [])
-  const next = Math.min(...[answerDue, ...suspected.map(({ from }) => from)].filter((time) => time > now))
-  const obstacles = [...confirmed.map(noData), ...copyObstacles(facts, member), ...blockers.map(provisioning)]
+  const next = Math.min(...[answerDue, silentFrom, ...suspected.map(({ from }) => from)].filter((time) => time > now))
+  const obstacles = [
+    ...confirmed.map(noData),
+    ...copyObstacles(facts, member),
+    ...[...blockers, ...behind].map(provisioning),
+  ]
   return {
     view: { _tag: "Healthy", status: onHub && reportedStatus(onHub), obstacles },
     warning: unhooked ?? confirmed[0],

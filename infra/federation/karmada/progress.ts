@@ -2,7 +2,7 @@
 import { Clock, Effect, type Scope } from "effect"
 import { type Deployment, Deployments } from "../../../domain/api/deployment.ts"
 import { cityOf, isProjectDeployment } from "../../../domain/deployment.ts"
-import { reminder } from "../../../domain/karmada/hub_objects.ts"
+import { isAnswered, placedOn, reminder } from "../../../domain/karmada/hub_objects.ts"
 import {
   assessHub,
   type HubAssessment,
@@ -60,6 +60,8 @@ export const followProgress = Effect.fnUntraced(function* (options: {
   const clock = yield* Clock.Clock
   const bySource = deployments.index(projectSourceIdsOf)
   const notes = new Map<string, Notes>()
+  /** By Cluster. */
+  const heardAt = new Map<string | undefined, number>()
   const recentEvents = new Map<string, ReturnType<typeof listEvents>>()
 
   const listEvents = (namespace: string) => listAll(hub.client, HubEvents, { namespace })
@@ -92,6 +94,7 @@ export const followProgress = Effect.fnUntraced(function* (options: {
       missingHooks: missingHooks(hub.customizations.all()),
       hookFailures,
       refusals: hub.objects.refusals(deployment),
+      heardAt: onHub && heardAt.get(placedOn(onHub)),
       now: clock.currentTimeMillisUnsafe(),
     })
   }
@@ -144,6 +147,10 @@ export const followProgress = Effect.fnUntraced(function* (options: {
   const reviewAll = (): void => deployments.all().forEach(add)
 
   deployments.subscribe((deployment, before, gone) => (gone || !before) && add(deployment))
+  hub.objects.deployments.subscribe((onHub, before, gone) => {
+    const answers = !gone && before !== undefined && !isAnswered(before) && isAnswered(onHub)
+    if (answers) heardAt.set(placedOn(onHub), clock.currentTimeMillisUnsafe())
+  })
   hub.customizations.subscribe(reviewAll)
   hub.bindings.subscribe(({ metadata, spec: { resource } }) => {
     const [namespace, { kind, name }] = [hub.tenancy.inward(metadata.namespace), resource]
