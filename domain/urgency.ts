@@ -4,7 +4,7 @@ import type { Deployment, DeploymentStatus } from "./api/deployment.ts"
 import type { Workload, WorkloadStatus } from "./api/workload.ts"
 import { sameJson } from "./canonical_json.ts"
 import { isTrue } from "./conditions.ts"
-import { wantsInstanceReport } from "./karmada/cell_report.ts"
+import { isDraining, wantsInstanceReport } from "./karmada/cell_report.ts"
 import { awaitsHolding } from "./partition.ts"
 import type { CellView } from "./project_status.ts"
 import { isTrouble } from "./reasons.ts"
@@ -17,6 +17,8 @@ export type Urgency =
   | "Settled"
   /** A step on the way, which the next one may make needless. */
   | "Passing"
+  /** The same, where a hub would carry it at the cost of six more writes. */
+  | "Relayed"
 
 interface Status {
   readonly conditions?: ReadonlyArray<Condition> | undefined
@@ -47,12 +49,11 @@ export function projectUrgency(deployment: Deployment, after: DeploymentStatus, 
     : "Now"
 }
 
-/** Held templates are stored nowhere else, and through a hub an answer is the only sign that the cell is alive. */
+/** Held templates are stored nowhere else, and a deletion through a hub waits for the cell's word. */
 export function cellUrgency(deployment: Deployment, after: DeploymentStatus): Urgency {
   const before = deployment.status
-  const answers = ({ cell }: Partial<DeploymentStatus> = {}) => [cell?.templateHash, cell?.generation, cell?.draining]
-  const awaited = wantsInstanceReport(deployment) && !sameJson(answers(before), answers(after))
-  return awaited || awaitsHolding(deployment) || !sameJson(before?.heldTemplates, after.heldTemplates)
-    ? "Now"
-    : urgencyOf(before, after)
+  if (isDraining(deployment) || awaitsHolding(deployment) || !sameJson(before?.heldTemplates, after.heldTemplates))
+    return "Now"
+  const urgency = urgencyOf(before, after)
+  return urgency === "Passing" && wantsInstanceReport(deployment) ? "Relayed" : urgency
 }

@@ -4,7 +4,8 @@ import type { NamespacedKey } from "../domain/kube/meta.ts"
 import type { Urgency } from "../domain/urgency.ts"
 import { heldReports, onScrape } from "../telemetry/metrics.ts"
 
-const PASSING_MILLIS = 1000
+/** How long a state must last to be written. */
+const LINGER_MILLIS = { Settled: 0, Passing: 1000, Relayed: 10_000 }
 /** However long the tenant's backlog is. */
 const LONGEST_HOLD_MILLIS = 30_000
 /** A backlog that has not moved for this long waits on a bad cell, which must delay only itself (G9). */
@@ -25,7 +26,7 @@ export const Backlogs = Context.Reference<Map<string, Map<object, number>>>("cel
 interface Held<K> {
   readonly key: K
   readonly since: number
-  passing: boolean
+  readonly lingerMillis: number
 }
 
 interface Reports<K> {
@@ -69,9 +70,9 @@ export const makePacer = Effect.fnUntraced(function* <K extends NamespacedKey>(o
   function release({ held, released }: Reports<K>, namespace: string): void {
     const now = clock.currentTimeMillisUnsafe()
     const busy = isBusy(namespace, now)
-    for (const [id, { key, since, passing }] of held) {
+    for (const [id, { key, since, lingerMillis }] of held) {
       if (released.size >= options.workers || (busy && now - since < LONGEST_HOLD_MILLIS)) break
-      if (passing && now - since < PASSING_MILLIS) continue
+      if (now - since < lingerMillis) continue
       held.delete(id)
       released.add(id)
       granted.add(id)
@@ -81,17 +82,17 @@ export const makePacer = Effect.fnUntraced(function* <K extends NamespacedKey>(o
     if (tenants.size === 0) holding.closeUnsafe()
   }
 
-  function hold(id: string, key: K, passing: boolean): void {
+  function hold(id: string, key: K, lingerMillis: number): void {
     const reports = tenants.get(key.namespace) ?? { held: new Map<string, Held<K>>(), released: new Set() }
     tenants.set(key.namespace, reports)
-    reports.held.set(id, { key, passing, since: reports.held.get(id)?.since ?? clock.currentTimeMillisUnsafe() })
+    reports.held.set(id, { key, lingerMillis, since: reports.held.get(id)?.since ?? clock.currentTimeMillisUnsafe() })
     holding.openUnsafe()
   }
 
   function begin(id: string, key: K): Turn {
     // A grant that comes in mid-pass is for the next one.
     const hasTurn = granted.has(id)
-    const refused = new Set<Urgency>()
+    const refused = new Set<number>()
     let reports = false
     return {
       reports: () => reports,
@@ -99,12 +100,12 @@ export const makePacer = Effect.fnUntraced(function* <K extends NamespacedKey>(o
         if (urgency === "Now") return true
         reports = true
         if (hasTurn || (urgency === "Settled" && !isBusy(key.namespace, clock.currentTimeMillisUnsafe()))) return true
-        refused.add(urgency)
+        refused.add(LINGER_MILLIS[urgency])
         return false
       },
       end(succeeded) {
         if (hasTurn && succeeded) granted.delete(id)
-        if (refused.size > 0 && !granted.has(id)) return hold(id, key, !refused.has("Settled"))
+        if (refused.size > 0 && !granted.has(id)) return hold(id, key, Math.min(...refused))
         const own = tenants.get(key.namespace)
         if (succeeded) own?.held.delete(id)
         if (hasTurn && own?.released.delete(id)) release(own, key.namespace)

@@ -9,7 +9,7 @@ import { hashedName } from "../names.ts"
 import { recordFor } from "../records.ts"
 import { isDraining } from "./cell_report.ts"
 import { hubCity, type Member } from "./clusters.ts"
-import type { PolicySpec } from "./resources.ts"
+import type { Binding, PolicySpec } from "./resources.ts"
 
 /** Karmada names a copy's binding `<name>-configmap`, and a name has at most 253 characters. */
 export const MAX_SOURCE_NAME_LENGTH = 243
@@ -101,9 +101,13 @@ export const reminder = (lateSince: number): Readonly<Record<string, string>> =>
 
 /**
  * Karmada withdraws a deployment's copies as soon as it is deleted, and does not wait for the cell. So Instances that
- * the cell may still have are stopped first (G7).
+ * the cell may still have, reported or not yet, are stopped first (G7).
  */
-export function mustDrain(onHub: Deployment, isStillPlaced: boolean): boolean {
+export function mustDrain(onHub: Deployment, isStillPlaced: boolean, binding?: Binding): boolean {
   const status = reportedStatus(onHub)
-  return isStillPlaced && status !== undefined && !(isDraining(onHub) && status.cell?.draining && status.replicas === 0)
+  const applied = binding?.status?.aggregatedStatus?.some(
+    (item) => item.clusterName === placedOn(onHub) && item.applied,
+  )
+  const drained = isDraining(onHub) && status?.cell?.draining && status.replicas === 0
+  return isStillPlaced && (status !== undefined || applied === true) && !drained
 }

@@ -53,6 +53,11 @@ it("drains a deployment until its cell reports no Instance", () => {
   expect(mustDrain(onHub({ cell, replicas: 1 }), false)).toBe(false)
 })
 
+it("G7: drains a deployment that has reached its cell, even before the cell has reported on it", () => {
+  const withWork = (applied: boolean): any => ({ status: { aggregatedStatus: [{ clusterName: "cell", applied }] } })
+  expect([true, false].map((applied) => mustDrain(onHub(undefined), true, withWork(applied)))).toEqual([true, false])
+})
+
 it("keeps the Cluster in use, even if an older one is healthier", () => {
   const used = { ...member, name: "used", ready: false }
   expect(chooseMember([member, used], (candidate) => candidate === used)).toBe(used)
@@ -107,6 +112,16 @@ it("counts a copy as taken up only at its version, and for this deployment", () 
   expect(isTakenUp(copy, "8", deployment)).toBe(false)
   expect(isTakenUp(copy, "7", { metadata: { name: "other" } } as any)).toBe(false)
   expect(isTakenUp(undefined, "7", deployment)).toBe(false)
+})
+
+it("does not call a cell unreachable while it answers other changes, and does 50 s after its last answer", () => {
+  const late = (now: number, heardAt?: number) => assess({ onHub: onHub(undefined), binding: informed, now, heardAt })
+  expect(late(60_000).view._tag).toBe("CellUnreachable")
+  expect(late(60_000, 55_000)).toMatchObject({
+    view: { _tag: "Healthy", obstacles: [{ message: expect.stringContaining("answers other changes") }] },
+    recheckAt: 105_000,
+  })
+  expect(late(105_000, 55_000).view._tag).toBe("CellUnreachable")
 })
 
 it("reminds Karmada once of a late copy, and not at all if it ignores dependencies", () => {

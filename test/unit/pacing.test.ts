@@ -30,12 +30,12 @@ const queues = Effect.fnUntraced(function* (namespace: string, deliver = Effect.
     reconcile: () => Effect.asVoid(write(deliver)),
   })
   return Object.assign(state, {
-    report(name: string, urgency: string | undefined, tenant = namespace) {
+    report: (name: string, urgency: string | undefined, tenant = namespace) => {
       if (urgency) owed.set(name, urgency)
       else owed.delete(name)
       reports.add({ namespace: tenant, name })
     },
-    backlog(count: number) {
+    backlog: (count: number) => {
       for (let index = 0; index < count; index++) deliveries.add({ namespace, name: String(index) })
     },
   })
@@ -141,20 +141,22 @@ it("never holds back what something else acts on", () => {
   const [before, next] = [ready("InstancesProvisioning"), ready("InstancesProvisioning", { replicas: 1 })]
   const spec = { template: template(), scaleSettings: { minReplicas: 1 } }
   const object = (metadata = {}): any => ({ metadata, spec, status: before })
-  const relayed = object({
-    labels: { "compute.datumapis.com/installation": "i" },
-    annotations: { "compute.datumapis.com/report-instances": "true" },
-  })
-  const answer = { ...next, cell: { templateHash: "h", generation: 1 } }
+  const relayed = (more = {}) =>
+    object({
+      labels: { "compute.datumapis.com/installation": "i" },
+      annotations: { "compute.datumapis.com/report-instances": "true", ...more },
+    })
 
-  expect([workloadUrgency(object(), next), cellUrgency(object(), answer), cellUrgency(relayed, next)]).toEqual(
-    Array(3).fill("Passing"),
-  )
+  expect([workloadUrgency(object(), next), cellUrgency(object(), next), cellUrgency(relayed(), next)]).toEqual([
+    "Passing",
+    "Passing",
+    "Relayed",
+  ])
   expect([
     workloadUrgency(object(), { ...next, observedGeneration: 2 }),
     workloadUrgency(object(), { ...next, rollout: { revision: 2 } }),
     cellUrgency(object(), { ...next, heldTemplates: [{ hash: "h" }] }),
-    cellUrgency(relayed, answer),
+    cellUrgency(relayed({ "compute.datumapis.com/drain": "true" }), next),
   ]).toEqual(Array(4).fill("Now"))
 })
 

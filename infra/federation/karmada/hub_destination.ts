@@ -138,7 +138,7 @@ export const makeHubDestination = Effect.fnUntraced(function* (options: {
   const removeDeployment = Effect.fnUntraced(function* (key: NamespacedKey) {
     const onHub = objects.deployment(key)
     const namespace = tenancy.outward(key.namespace)
-    if (onHub && !isTerminating(onHub) && mustDrain(onHub, isStillPlaced(onHub))) {
+    if (onHub && !isTerminating(onHub) && mustDrain(onHub, isStillPlaced(onHub), hub.bindingOf(onHub))) {
       // Without its policy a deployment is frozen, and the request would never reach the cell.
       const member = members.serving(cityOf(onHub))
       if (member && !policies.get(policyKeyOf(onHub))) yield* ensurePolicy(onHub.metadata.namespace, member)
