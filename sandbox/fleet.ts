@@ -47,6 +47,8 @@ export interface FleetOptions extends KarmadaOptions {
   readonly settings?: Settings
   /** Merged after `settings`, by process name: `manager`, `manager-DFW`. */
   readonly settingsFor?: Readonly<Record<string, Settings>>
+  /** More flags for the API servers of the project and the cells. */
+  readonly apiServerArgs?: ReadonlyArray<string>
   /** Called with a line of text at the start, and as each cluster and manager becomes ready. */
   readonly onProgress?: (message: string) => Effect.Effect<void>
 }
@@ -90,7 +92,7 @@ export const startFleet = Effect.fnUntraced(function* (
   const { project, hub, cells } = yield* topologies[mode]({
     cities,
     startCluster: (name, roles) =>
-      startCluster(supervisor, { name, roles, programs }).pipe(
+      startCluster(supervisor, { name, roles, programs, apiServerArgs: options.apiServerArgs }).pipe(
         Effect.tap(() => onProgress(`  cluster ${name} is ready`)),
       ),
     startHub: karmadaFiles.pipe(

@@ -3,7 +3,7 @@ import { once } from "node:events"
 import type { IncomingHttpHeaders, ServerResponse } from "node:http"
 import { Agent, createServer, request } from "node:https"
 import type { AddressInfo } from "node:net"
-import { pipeline } from "node:stream"
+import { finished, pipeline } from "node:stream"
 import { Effect } from "effect"
 import { issueServingCertificate } from "../../sandbox/certificates.ts"
 
@@ -14,8 +14,8 @@ export interface Exchange {
   readonly at: number
   readonly response: ServerResponse
   readonly method: string
-  /** With `loseAnswer`, the server acts on the request and the client never hears of it. */
-  forward(options?: { loseAnswer: boolean }): void
+  /** With `loseAnswer`, the server acts on the request, and the client hears nothing, or what `instead` tells it. */
+  forward(options?: { loseAnswer: boolean; instead?: () => void }): void
 }
 
 export async function startProxy(upstream: { server: string; ca: string }) {
@@ -24,9 +24,10 @@ export async function startProxy(upstream: { server: string; ca: string }) {
   const server = createServer({ cert: certificate, key, keepAliveTimeout: 60_000 }, (incoming, response) => {
     const url = new URL(upstream.server + incoming.url)
     const headers = { ...incoming.headers, host: url.host }
-    const forward = ({ loseAnswer } = { loseAnswer: false }) => {
+    const forward: Exchange["forward"] = ({ loseAnswer, instead } = { loseAnswer: false }) => {
       const outgoing = request(url, { method: incoming.method, headers, agent }, (answer) => {
-        if (loseAnswer) return void answer.resume().on("end", () => response.destroy())
+        if (loseAnswer) return void finished(answer.resume(), instead ?? (() => response.destroy()))
+        if (response.destroyed) return void answer.destroy()
         response.writeHead(answer.statusCode!, answer.headers).flushHeaders()
         pipeline(answer, response, () => {})
       })
