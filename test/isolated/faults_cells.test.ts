@@ -1,12 +1,6 @@
 /** Cells that come, go, change credentials and misreport. The tests share one fleet and run in order. */
-import { readFileSync } from "node:fs"
-import { join } from "node:path"
-import { setTimeout as sleep } from "node:timers/promises"
 import { Effect } from "effect"
-import * as fc from "fast-check"
 import { afterAll, beforeAll, expect, it } from "vitest"
-import { parse } from "yaml"
-import { renderKubeconfig } from "../../sandbox/kubeconfig.ts"
 import { type Fleet, startFleet } from "../../sandbox/mod.ts"
 import { Api } from "../support/api.ts"
 import {
@@ -23,8 +17,7 @@ import {
 import { launch } from "../support/fleet.ts"
 import { spawnManager } from "../support/manager_process.ts"
 import { configMap, secret, workload } from "../support/manifests.ts"
-import { startProxy } from "../support/proxy.ts"
-import { Tenant, valuesOf } from "../support/tenant.ts"
+import { Tenant } from "../support/tenant.ts"
 import { consistently, eventually } from "../support/wait.ts"
 import { countWrites } from "../support/writes.ts"
 
@@ -92,64 +85,6 @@ it("delivers nothing more when a cell's status names a template and a Secret tha
   } finally {
     await run(fleet.process("manager-ORD").signal("SIGCONT"))
   }
-})
-
-it("G1, G2, G7: converges after churn, with a manager that crashes and a link that loses writes", async (test) => {
-  const proxy = await startProxy(fleet.cell("ORD"))
-  test.onTestFinished(proxy.stop)
-  const direct = await kubeconfigOf("ORD")
-  const lossy = renderKubeconfig(
-    { name: "ORD", server: proxy.server, ca: proxy.ca },
-    "user",
-    parse(direct).users[0].user.token,
-  )
-  let writes = 0
-  proxy.handle = (exchange) => {
-    const turn = exchange.method === "GET" ? 0 : ++writes % 3
-    return turn === 2 ? exchange.response.destroy() : exchange.forward({ loseAnswer: turn === 1 })
-  }
-  await system.patch("Secret", "cell-ord", { stringData: { kubeconfig: lossy } })
-
-  const t = await Tenant.create(fleet.dir)
-  const sources = ["a", "b", "c", "d"]
-  await t.add(...sources.map((name) => secret(name, { [name]: "0" })))
-  const step = fc.record({
-    name: fc.constantFrom("x", "y", "z"),
-    where: fc.subarray(cities, { minLength: 1 }),
-    uses: fc.subarray(sources, { maxLength: 2 }),
-    recreate: fc.boolean(),
-    pause: fc.integer({ min: 0, max: 300 }),
-  })
-  const steps = await fc.sample(step, { seed: 2, numRuns: 45 })
-  const last = new Map<string, { where: string[]; uses: string[] }>()
-  for (const [n, { name, where, uses, recreate, pause }] of steps.entries()) {
-    for (const source of uses) await t.project.patch("Secret", source, { stringData: { [source]: `${n}` } })
-    const next = workload(name, { cities: where, image: `app:${n}`, ...usingSecrets(...uses) })
-    if (recreate) await t.project.delete("Workload", name)
-    await (recreate || !last.has(name) ? t.add(next) : t.project.patch("Workload", name, { spec: next.spec }))
-    last.set(name, { where, uses })
-    await sleep(pause)
-    if (n % 15 === 14) await run(fleet.process("manager").restart)
-  }
-
-  for (const name of last.keys()) await t.ready(name)
-  for (const city of cities) {
-    const here = [...last].filter(([, { where }]) => where.includes(city))
-    const used = sources.filter((source) => here.some(([, { uses }]) => uses.includes(source)))
-    await expectNames(t.cell(city), "Pod", here.map(([name]) => `${name}-main-${city.toLowerCase()}-0`).toSorted())
-    await expectNames(t.cell(city), "Secret", used)
-    for (const name of used)
-      await expectValues(t.cell(city), "Secret", name, valuesOf(await t.project.get("Secret", name)))
-    // The node logs each Pod that it could not start for want of its data.
-    const log = readFileSync(join(fleet.dir, "logs", `node-${city}.log`), "utf8").split("\n")
-    const entries = log.filter((line) => line.includes(t.cellNamespace) && line.includes("level=INFO"))
-    expect(new Set(entries.map((line) => /message=(\S+)/.exec(line)?.[1]))).toEqual(new Set(["Started"]))
-  }
-  for (const name of last.keys()) await t.project.delete("Workload", name)
-  for (const city of cities) await expectEmptyCell(t, city)
-  await expectNames(t.project, "WorkloadDeployment", [])
-  expect(writes).toBeGreaterThan(20)
-  await system.patch("Secret", "cell-ord", { stringData: { kubeconfig: direct } })
 })
 
 it("G9: a bad cell Secret disables that cell alone, and its Pods run on", async () => {

@@ -1,0 +1,127 @@
+/** What must hold in the end: each Workload that can run does, and each cell has the copies that it uses and no more. */
+import { isDeepStrictEqual } from "node:util"
+import { type History, type Place, projectOf, type Stored } from "./history.ts"
+import {
+  citiesOf,
+  DATA_KINDS,
+  hasKeys,
+  imageOf,
+  isPartOf,
+  isSnapshot,
+  sameContent,
+  sourceNameOf,
+  type Use,
+  usesOf,
+} from "./objects.ts"
+import type { Violation } from "./rule.ts"
+import { isUsers } from "./signature.ts"
+
+const fault = (guarantee: string, place: Place, kind: string, name: string, problem: string): Violation => ({
+  guarantee,
+  ...place,
+  kind,
+  name,
+  problem,
+})
+
+const unmet = (place: Place, { kind, metadata }: Stored, problem: string) =>
+  fault("Convergence", place, kind, metadata.name, problem)
+
+const readyOf = (object: Stored) => object.status?.conditions?.find(({ type }: any) => type === "Ready")
+const ownerOf = (object: Stored): string | undefined => object.metadata.ownerReferences?.[0]?.uid
+
+function* copyFaults(history: History, cell: Place): Generator<Violation> {
+  const uses = ["WorkloadDeployment", "Instance", "Pod"].flatMap((kind) => history.objects(cell, kind)).flatMap(usesOf)
+  for (const kind of DATA_KINDS) {
+    const used = new Set(uses.filter((use) => use.kind === kind).map(({ name }) => name))
+    for (const name of used.union(new Set(history.objects(cell, kind).map(({ metadata }) => metadata.name)))) {
+      const [copy, source] = [history.current(cell, kind, name), history.current(projectOf(cell), kind, name)]
+      if (copy && isUsers(cell.cluster, copy)) continue
+      if (!used.has(name)) yield fault("G7", cell, kind, name, "is left behind: nothing there uses it")
+      else if (!source && isSnapshot(name)) yield fault("G7", cell, kind, name, "is in use, and gone from the project")
+      else if (!source && copy) yield fault("G7", cell, kind, name, "is left behind: its source was revoked")
+      else if (source && !copy) yield fault("G1", cell, kind, name, "is missing")
+      else if (source && !sameContent(source, copy)) yield fault("G1", cell, kind, name, "differs from its source")
+    }
+  }
+}
+
+/** Deployments, Instances and Pods that no Workload accounts for. */
+function* strays(history: History, place: Place): Generator<Violation> {
+  const workloads = history.objects(projectOf(place), "Workload")
+  const isPlaced = ({ spec }: Stored) =>
+    workloads.some((w) => w.metadata.uid === spec.workloadRef.uid && citiesOf(w).includes(spec.cityCode))
+  let owners = new Set<string | undefined>()
+  for (const kind of ["WorkloadDeployment", "Instance", "Pod"]) {
+    const objects = history.objects(place, kind)
+    const isWanted = kind === "WorkloadDeployment" ? isPlaced : (object: Stored) => owners.has(ownerOf(object))
+    for (const { metadata } of objects.filter((object) => !isWanted(object) || object.metadata.deletionTimestamp)) {
+      yield fault("G7", place, kind, metadata.name, "is left behind")
+    }
+    owners = new Set(objects.map(({ metadata }) => metadata.uid))
+  }
+}
+
+/** The Workload itself, or the revision that it is pinned to. */
+function targetOf(history: History, project: Place, workload: Stored): Stored {
+  const pin = workload.spec.pinnedRevision
+  const isPinned = (revision: Stored) => ownerOf(revision) === workload.metadata.uid && revision.revision === pin
+  return pin === undefined ? workload : history.objects(project, "ControllerRevision").find(isPinned)
+}
+
+function* podFaults(history: History, cell: Place, workload: Stored, target: Stored): Generator<Violation> {
+  const prefix = `${workload.metadata.name}-main-${cell.cluster.toLowerCase()}-`
+  const pods = history.objects(cell, "Pod").filter(({ metadata }) => metadata.name.startsWith(prefix))
+  const wanted = workload.spec.placements[0].scaleSettings.minReplicas
+  if (pods.length !== wanted) yield unmet(cell, workload, `has ${pods.length} Pods, not ${wanted}`)
+  const sourcesOf = (object: Stored) => usesOf(object).map(({ kind, name }) => `${kind}/${sourceNameOf(name)}`)
+  const isStale = ({ kind, name }: Use) => {
+    const source = history.current(projectOf(cell), kind, sourceNameOf(name))
+    return isSnapshot(name) && source && !isPartOf(history.current(cell, kind, name) ?? {}, source)
+  }
+  for (const pod of pods) {
+    if (imageOf(pod) !== imageOf(target)) yield unmet(cell, pod, `runs ${imageOf(pod)}, not ${imageOf(target)}`)
+    else if (!isDeepStrictEqual(sourcesOf(pod), sourcesOf(target))) yield unmet(cell, pod, "names other sources")
+    else if (target === workload && usesOf(pod).some(isStale)) yield unmet(cell, pod, "has an outdated snapshot")
+    else if (readyOf(pod)?.status !== "True") yield unmet(cell, pod, "is not ready")
+  }
+}
+
+/** Whether every reference can be met. One that cannot holds its Workload back, rightly. */
+export function canRun(history: History, project: Place, workload: Stored): boolean {
+  const target = targetOf(history, project, workload)
+  const isTaken = ({ kind, name }: Use, cluster: string) => {
+    const there = history.current({ ...project, cluster }, kind, name)
+    return there !== undefined && isUsers(cluster, there)
+  }
+  const isMet = (use: Use) => {
+    if (use.snapshot && target !== workload) return true
+    if (!use.snapshot && citiesOf(workload).some((city) => isTaken(use, city))) return false
+    const source = history.current(project, use.kind, use.name)
+    return use.optional || (source !== undefined && hasKeys(source, use.keys))
+  }
+  return target !== undefined && usesOf(target).every(isMet)
+}
+
+function* workloadFaults(history: History, project: Place, workload: Stored): Generator<Violation> {
+  const [ready, target] = [readyOf(workload), targetOf(history, project, workload)]
+  if (workload.metadata.deletionTimestamp) yield fault("G7", project, "Workload", workload.metadata.name, "lingers")
+  else if (!target) yield fault("G7", project, "Workload", workload.metadata.name, "has lost its pinned revision")
+  else if (ready?.observedGeneration !== workload.metadata.generation) yield unmet(project, workload, "is not judged")
+  else if (canRun(history, project, workload)) {
+    if (ready.status !== "True") yield unmet(project, workload, `is not Ready: ${ready.reason}: ${ready.message}`)
+    for (const cluster of citiesOf(workload)) yield* podFaults(history, { ...project, cluster }, workload, target)
+  }
+}
+
+export function* unsettled(history: History, cities: ReadonlyArray<string>): Generator<Violation> {
+  for (const tenant of history.tenants) {
+    const project = projectOf({ tenant })
+    for (const workload of history.objects(project, "Workload")) yield* workloadFaults(history, project, workload)
+    yield* strays(history, project)
+    for (const cluster of cities) {
+      yield* strays(history, { cluster, tenant })
+      yield* copyFaults(history, { cluster, tenant })
+    }
+  }
+}

@@ -1,0 +1,59 @@
+/** G2: no gate opens and no Pod exists before the data is on the cell, as new as when the template was saved. */
+import { type Change, type History, PROJECT, projectOf, type Stored } from "./history.ts"
+import { hasKeys, imageOf, isGated, isPartOf, isSnapshot, sameContent, sourceNameOf, usesOf } from "./objects.ts"
+import type { Rule } from "./rule.ts"
+import { isSpoiled } from "./signature.ts"
+
+/** The project's revision at which the object's template was saved. */
+export const savedAt = (history: History, change: Change, object: Stored): number | undefined =>
+  history.versions(projectOf(change), "Workload").find((version) => imageOf(version.object) === imageOf(object))?.from
+
+/**
+ * Looking at a copy and acting on it are two requests, and a user may revoke the source between them. So a copy counts
+ * if it was good at any revision from `since` on. Whether it was right to remove it is for G7 to say.
+ */
+function missingData(change: Change, history: History, since: number): string[] {
+  const saved = savedAt(history, change, change.after)
+  if (saved === undefined) return [`runs ${imageOf(change.after)}, which no user saved`]
+  return usesOf(change.after).flatMap(({ kind, name, keys, optional }) => {
+    if (optional) return []
+    const copies = history
+      .versions(change, kind, name)
+      .flatMap(({ object, from, until }) => (from < change.revision && until > since ? [object] : []))
+    if (copies.length === 0) return [`went ahead without ${kind} ${name}`]
+    const complete = copies.filter((copy) => hasKeys(copy, keys))
+    if (complete.length === 0) return [`went ahead without the key ${keys.join(", ")} of ${kind} ${name}`]
+    const recent = history.versions(projectOf(change), kind, sourceNameOf(name)).filter(({ until }) => until > saved)
+    const matches = isSnapshot(name) ? isPartOf : sameContent
+    // A cell cannot know that its own operator has changed a copy's values.
+    const fresh = complete.some((copy) => isSpoiled(copy) || recent.some(({ object }) => matches(copy, object)))
+    return fresh ? [] : [`went ahead with a ${kind} ${name} older than its template, saved at revision ${saved}`]
+  })
+}
+
+export const gateWaits: Rule = {
+  name: "gates opened",
+  guarantee: "G2",
+  applies: ({ cluster, kind, before, after }) =>
+    cluster !== PROJECT && kind === "Instance" && after && !isGated(after) && (!before || isGated(before)),
+  // The gate may go by a cache of any age. The Pod's own check may not.
+  problems: (change, { history }) => missingData(change, history, 0),
+}
+
+export const podWaits: Rule = {
+  name: "Pods created",
+  guarantee: "G2",
+  applies: ({ kind, before }) => kind === "Pod" && !before,
+  problems(change, { history }) {
+    const ownerOf = (pod: Stored) => pod.metadata.ownerReferences?.[0]?.uid
+    const owner = ownerOf(change.after)
+    const opened = history
+      .versions(change, "Instance", change.name)
+      .find(({ object, from }) => object.metadata.uid === owner && !isGated(object) && from < change.revision)
+    if (!opened) return ["was created before its Instance's gate opened"]
+    const lost = history
+      .versions(change, "Pod", change.name)
+      .findLast(({ object, from }) => ownerOf(object) === owner && from < change.revision)
+    return missingData(change, history, lost?.until ?? opened.from)
+  },
+}

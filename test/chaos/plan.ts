@@ -1,0 +1,21 @@
+/** All that a seed decides. */
+import { CELL_MANAGERS } from "./names.ts"
+import { planActions, TENANTS } from "./plan_actions.ts"
+import { planFaults } from "./plan_faults.ts"
+import { makeRandom } from "./random.ts"
+
+export type Plan = ReturnType<typeof makePlan>
+
+const inOrder = <A extends { at: number }>(steps: A[]) => steps.toSorted((a, b) => a.at - b.at)
+
+export function makePlan(seed: number, stormSeconds: number) {
+  const millis = stormSeconds * 1000
+  const tenants = Array.from({ length: TENANTS }, (_, tenant) => tenant)
+  return {
+    seed,
+    actions: inOrder(tenants.flatMap((tenant) => planActions(makeRandom(`${seed}/tenant${tenant}`), tenant, millis))),
+    faults: inOrder(planFaults(makeRandom(`${seed}/faults`), millis)),
+    /** Once all is quiet, to show that a restart writes nothing. */
+    restarted: ["manager", makeRandom(`${seed}/restart`).pick(CELL_MANAGERS)],
+  }
+}

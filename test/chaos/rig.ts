@@ -1,0 +1,85 @@
+/** A sandbox in which every manager reaches every API server through a link that can fail. */
+import { execFileSync } from "node:child_process"
+import { writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { Effect, Schedule } from "effect"
+import { mainFile, packagePath } from "../../sandbox/files.ts"
+import { renderKubeconfig } from "../../sandbox/kubeconfig.ts"
+import { startFleet } from "../../sandbox/mod.ts"
+import { Api } from "../support/api.ts"
+import { launch } from "../support/fleet.ts"
+import { PROJECT, startChecker } from "./checker/mod.ts"
+import { type Link, startLink } from "./link.ts"
+import { CELL_MANAGERS, CITIES, linkName, LINKS } from "./names.ts"
+
+export type Rig = Awaited<ReturnType<typeof startRig>>
+
+const GRACE_SECONDS = 2
+
+const run = Effect.runPromise
+
+/** Half of a manager's start is compiling. Node stores that work at exit, which a killed process never reaches. */
+function compileManagerInto(dir: string): void {
+  process.env["NODE_COMPILE_CACHE"] = dir
+  execFileSync(process.execPath, ["--import", packagePath("cli/run_manager.ts"), mainFile, "--version"])
+}
+
+export async function startRig() {
+  const fleet = await launch((dir) => {
+    compileManagerInto(join(dir, "compiled"))
+    return startFleet({
+      dir,
+      cells: CITIES,
+      settings: { referencedData: { withdrawAfterSeconds: GRACE_SECONDS, snapshotSettleSeconds: 1 } },
+      // The checker reads etcd.
+      apiServerArgs: ["--storage-media-type=application/json"],
+    })
+  })
+  const clusters = [fleet.project, ...CITIES.map(fleet.cell)]
+  const clusterNamed = (name: string) => (name === PROJECT ? fleet.project : fleet.cell(name))
+  const apis = new Map(clusters.map(({ name, kubeconfig }) => [name, Api.fromKubeconfig(kubeconfig)]))
+  const links = new Map<string, Link>()
+
+  /** A manager that cannot reach its API server exits, and a kubelet would start it again. */
+  const start = (name: string) =>
+    run(Effect.retry(fleet.process(name).start, { schedule: Schedule.spaced("500 millis"), times: 30 }))
+  const kill = (name: string) => run(fleet.process(name).stop)
+  const restart = (name: string) => kill(name).then(() => start(name))
+
+  async function reroute({ manager, cluster }: (typeof LINKS)[number]): Promise<void> {
+    const link = await startLink(clusterNamed(cluster))
+    links.set(linkName(manager, cluster), link)
+    const delivers = manager === "manager" && cluster !== PROJECT
+    const account = delivers ? "cellgate-delivery" : cluster === PROJECT ? "cellgate-manager" : "cellgate-cell"
+    const token = await run(clusterNamed(cluster).tokenFor(account))
+    const kubeconfig = renderKubeconfig({ name: cluster, server: link.server, ca: link.ca }, account, token)
+    if (!delivers) return writeFileSync(fleet.manager(manager).kubeconfigFile, kubeconfig)
+    const system = apis.get(PROJECT)!.in("cellgate-system")
+    await system.patch("Secret", `cell-${cluster.toLowerCase()}`, { stringData: { kubeconfig } })
+  }
+
+  async function stop(): Promise<void> {
+    await fleet.stop()
+    for (const link of links.values()) link.stop()
+  }
+  try {
+    await Promise.all(LINKS.map(reroute))
+    await Promise.all(["manager", ...CELL_MANAGERS].map(restart))
+  } catch (error) {
+    await stop()
+    throw error
+  }
+
+  return {
+    fleet,
+    links,
+    /** As the administrator, and not through a link. */
+    api: (cluster: string) => apis.get(cluster)!,
+    startChecker: (graceSeconds = GRACE_SECONDS) => startChecker(clusters, graceSeconds),
+    start,
+    kill,
+    restart,
+    signal: (name: string, signal: NodeJS.Signals) => run(fleet.process(name).signal(signal)),
+    stop,
+  }
+}

@@ -1,0 +1,81 @@
+/** Plays a plan's actions and faults, each at its time. */
+import { setTimeout as sleep } from "node:timers/promises"
+import type { Journal } from "./journal.ts"
+import type { Plan } from "./plan.ts"
+import type { Action } from "./plan_actions.ts"
+import type { Fault } from "./plan_faults.ts"
+import { makeRandom } from "./random.ts"
+import type { Rig } from "./rig.ts"
+import type { User } from "./user.ts"
+
+const describe = ({ at: _at, do: verb, ...rest }: Action | Fault) => `${verb} ${JSON.stringify(rest)}`
+
+export async function perform(action: Action, users: User[], journal: Journal): Promise<void> {
+  const user = users[action.tenant]!
+  journal.note(`user: ${describe(action)}`, user.name)
+  const outcome = await user.act(action)
+  journal.count("actions", action.do)
+  if (typeof outcome === "string") journal.note(`user: refused: ${outcome}`, user.name)
+  else if (outcome > 0) journal.count("hits", "users' tries failed", outcome)
+}
+
+async function inflict(fault: Fault, seed: number, rig: Rig, journal: Journal): Promise<void> {
+  const { target, millis } = fault
+  journal.note(`fault: ${describe(fault)}`)
+  journal.count("faults", fault.do)
+  switch (fault.do) {
+    case "kill":
+      await rig.kill(target)
+      await sleep(millis)
+      await rig.start(target)
+      break
+    case "freeze":
+      await rig.signal(target, "SIGSTOP")
+      await sleep(millis)
+      await rig.signal(target, "SIGCONT")
+      break
+    default: {
+      const random = makeRandom(`${seed}/${target}/${fault.at}`)
+      await rig.links.get(target)!.suffer(fault, millis, random, (what) => journal.count("hits", what))
+    }
+  }
+  journal.note(`fault over: ${fault.do} ${target}`)
+}
+
+/** Steps with the same subject keep their order. Gives the time at which the last one ended. */
+async function play<A extends { at: number }>(steps: A[], subjectOf: (step: A) => unknown, run: (step: A) => unknown) {
+  const start = Date.now()
+  const lanes = [...Map.groupBy(steps, subjectOf).values()].map(async (lane) => {
+    for (const step of lane) {
+      await sleep(Math.max(start + step.at - Date.now(), 0))
+      await run(step)
+    }
+  })
+  // No lane may outlive a failure, and run into the next seed.
+  await Promise.allSettled(lanes)
+  await Promise.all(lanes)
+  return Date.now()
+}
+
+const objectOf = (action: Action) =>
+  JSON.stringify([
+    action.tenant,
+    "workload" in action ? action.workload : "source" in action ? action.source : action.city,
+  ])
+
+/** Returns when every action is done and every process is back, with the time at which the last fault ended. */
+export async function storm(plan: Plan, rig: Rig, users: User[], journal: Journal): Promise<number> {
+  const actions = play(
+    plan.actions.filter(({ at }) => at >= 0),
+    objectOf,
+    (action) => perform(action, users, journal),
+  )
+  // Faults on a link may overlap. Those on a process cannot.
+  const faults = play(
+    plan.faults,
+    (fault) => (rig.links.has(fault.target) ? fault : fault.target),
+    (fault) => inflict(fault, plan.seed, rig, journal),
+  )
+  await Promise.allSettled([actions, faults])
+  return actions.then(() => faults)
+}

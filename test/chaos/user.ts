@@ -1,0 +1,149 @@
+/** One tenant's user, and the operator of its cells. */
+import { randomBytes } from "node:crypto"
+import { setTimeout as sleep } from "node:timers/promises"
+import { type Api, ApiError } from "../support/api.ts"
+import { base64, configMapEnv, secretEnv, workload } from "../support/manifests.ts"
+import { type Checker, PROJECT, sign, SPOILED } from "./checker/mod.ts"
+import type { Action, Reference, Rotation, Source, Wish } from "./plan_actions.ts"
+import type { Rig } from "./rig.ts"
+
+export type User = Awaited<ReturnType<typeof makeUser>>
+
+const PATIENCE_MILLIS = 60_000
+const RETRY_MILLIS = 300
+
+function specOf({ image, references, cities, replicas, parallel, historyLimit }: Wish) {
+  const flags = ({ optional, snapshot }: Reference) => ({
+    ...(optional && { optional }),
+    ...(snapshot && { snapshot }),
+  })
+  const used = (...ways: string[]) => references.filter(({ as }) => ways.includes(as))
+  const env = used("MAIN", "EXTRA").map((to, n) =>
+    (to.kind === "Secret" ? secretEnv : configMapEnv)(`V${n}`, to.name, to.as, flags(to)),
+  )
+  const envFrom = used("envFrom").map((to) => ({
+    [to.kind === "Secret" ? "secretRef" : "configMapRef"]: { name: to.name, ...flags(to) },
+  }))
+  const volumes = used("volume").map((to, n) => ({
+    name: `v${n}`,
+    ...(to.kind === "Secret"
+      ? { secret: { secretName: to.name, ...flags(to) } }
+      : { configMap: { name: to.name, ...flags(to) } }),
+  }))
+  const [policy, spec] = [parallel ? "Parallel" : undefined, { revisionHistoryLimit: historyLimit }]
+  return workload("", { image, env, envFrom, volumes, cities, replicas, policy, spec }).spec
+}
+
+function contentOf({ source: { kind, name }, value, extraKey }: Rotation) {
+  const encode = kind === "Secret" ? base64 : String
+  return {
+    data: { MAIN: encode(value), EXTRA: extraKey ? encode(`extra-${value}`) : null },
+    ...(name === "token" && { type: "chaos.test/token" }),
+    ...(name === "flags" && { binaryData: { BYTES: Buffer.from(`\xff\0${value}`, "latin1").toString("base64") } }),
+  }
+}
+
+const isRefusal = (error: unknown) => error instanceof ApiError && [400, 403, 422].includes(error.code)
+
+export async function makeUser(rig: Rig, checker: Checker, prefix: string) {
+  const name = `${prefix}-${randomBytes(3).toString("hex")}`
+  const { uid } = (await rig.api(PROJECT).create({ kind: "Namespace", metadata: { name } })).metadata
+  checker.history.addTenant(name, uid)
+  const project = rig.api(PROJECT).in(name)
+  const cell = (city: string) => rig.api(city).in(`ns-${uid}`)
+
+  /** `fields` is a merge patch, in which null removes. */
+  async function save(kind: string, name: string, fields: object): Promise<void> {
+    const existing = await project.get(kind, name)
+    if (existing?.metadata.deletionTimestamp) throw new Error("the one before it is still being deleted")
+    const object = { kind, metadata: { name, annotations: sign(), labels: { team: "blue" } }, ...fields }
+    if (existing) await project.patch(kind, name, object)
+    else await project.create(JSON.parse(JSON.stringify(object, (_, value) => value ?? undefined)))
+  }
+
+  async function remove(api: Api, kind: string, object: any): Promise<void> {
+    if (!object) return
+    const { name, uid } = object.metadata
+    checker.announceDeletion(uid)
+    await api.request("DELETE", api.path(kind, name), { preconditions: { uid } })
+  }
+
+  const rotate = (rotation: Rotation) => save(rotation.source.kind, rotation.source.name, contentOf(rotation))
+
+  async function pin(name: string, back: number | undefined): Promise<void> {
+    const revisions = (await project.get("Workload", name))?.status?.history?.revisions
+    if (!revisions?.length) return
+    const pinnedRevision = back === undefined ? null : (revisions.at(-1 - back) ?? revisions[0]).number
+    await project.patch("Workload", name, { metadata: { annotations: sign() }, spec: { pinnedRevision } })
+  }
+
+  async function squat(city: string, { kind, name }: Source): Promise<void> {
+    await rig.api(city).create({ kind: "Namespace", metadata: { name: `ns-${uid}` } })
+    await cell(city).create({ kind, metadata: { name, annotations: sign(city) }, data: { MAIN: base64("not yours") } })
+  }
+
+  async function meddle(verb: "evict" | "spoil" | "discard", city: string, choice: number): Promise<void> {
+    const kind = verb === "evict" ? "Pod" : "Secret"
+    const candidates = (await cell(city).list(kind)).filter(({ immutable }) => verb !== "spoil" || !immutable)
+    const victim = candidates[choice % candidates.length]
+    if (verb !== "spoil") await remove(cell(city), kind, victim)
+    else if (victim) await cell(city).patch(kind, victim.metadata.name, { stringData: { MAIN: "x", [SPOILED]: "x" } })
+  }
+
+  async function attempt(action: Action): Promise<void> {
+    switch (action.do) {
+      case "rotate":
+        return rotate(action)
+      case "revoke":
+        return remove(project, action.source.kind, await project.get(action.source.kind, action.source.name))
+      case "pin":
+      case "unpin":
+        return pin(action.workload, action.do === "pin" ? action.back : undefined)
+      case "delete":
+        return remove(project, "Workload", await project.get("Workload", action.workload))
+      case "squat":
+        return squat(action.city, action.source)
+      case "evict":
+      case "spoil":
+      case "discard":
+        return meddle(action.do, action.city, action.choice)
+      default:
+        return save("Workload", action.workload, { spec: specOf(action.wish) })
+    }
+  }
+
+  /** Admission fails closed while the manager is down, and a write with no answer may have been made: try again. */
+  async function persist(write: () => Promise<void>): Promise<number> {
+    for (let failures = 0, deadline = Date.now() + PATIENCE_MILLIS; ; failures++) {
+      try {
+        await write()
+        return failures
+      } catch (error) {
+        if (isRefusal(error) || Date.now() > deadline) throw error
+      }
+      await sleep(RETRY_MILLIS)
+    }
+  }
+
+  return {
+    name,
+    project,
+    cell,
+
+    /** Gives the number of tries that failed, or why a pin was refused: its revision may have been pruned meanwhile. */
+    async act(action: Action): Promise<number | string> {
+      const first = "first" in action && action.first
+      const failures = first ? await persist(() => rotate(first)) : 0
+      try {
+        return failures + (await persist(() => attempt(action)))
+      } catch (error) {
+        if (action.do === "pin" && isRefusal(error)) return String(error)
+        throw error
+      }
+    },
+
+    async deleteWorkloads(): Promise<void> {
+      for (const object of await project.list("Workload")) await remove(project, "Workload", object)
+    },
+  }
+}

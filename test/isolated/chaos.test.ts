@@ -1,0 +1,165 @@
+/** One short seed of the crash test, and misdeeds that its checker must catch. The tests share one fleet. */
+import { afterAll, beforeAll, describe, expect, it, type TestContext } from "vitest"
+import { describeViolation, type Violation } from "../chaos/checker/mod.ts"
+import { makePlan } from "../chaos/plan.ts"
+import type { Reference } from "../chaos/plan_actions.ts"
+import { failureReport } from "../chaos/report.ts"
+import { type Rig, startRig } from "../chaos/rig.ts"
+import { runSeed } from "../chaos/run_seed.ts"
+import { makeUser } from "../chaos/user.ts"
+import { expectNames } from "../support/checks.ts"
+import { answer, type Exchange, failure } from "../support/proxy.ts"
+import { eventually } from "../support/wait.ts"
+
+let rig: Rig
+beforeAll(async () => {
+  rig = await startRig()
+})
+afterAll(() => rig?.stop())
+
+it("G1, G2, G4, G7, G8: hold through a short seed of crashes and lost writes", async () => {
+  const outcome = await runSeed(rig, makePlan(3, 8))
+  expect(outcome.failures, outcome.failures.length > 0 ? failureReport(outcome) : "").toEqual([])
+  const { checks } = outcome.journal.counts
+  for (const rule of ["copies written", "copies removed", "gates opened", "Pods created", "Workloads ready"]) {
+    expect(checks[rule], rule).toBeGreaterThan(0)
+  }
+}, 300_000)
+
+const expectFound = (found: Violation[], ...patterns: RegExp[]) =>
+  expect(found.map(describeViolation)).toEqual(patterns.map((pattern) => expect.stringMatching(pattern)))
+
+/** A tenant whose Workload `web` runs in DFW with the Secret `db`, under a checker that has found nothing. */
+async function scene(test: TestContext, graceSeconds?: number) {
+  const checker = await rig.startChecker(graceSeconds)
+  test.onTestFinished(checker.stop)
+  const user = await makeUser(rig, checker, "misdeed")
+  const cell = user.cell("DFW")
+  const now = { at: 0, tenant: 0 }
+  const rotate = (name: string, value: string) =>
+    user.act({ ...now, do: "rotate", source: { kind: "Secret", name }, value, extraKey: false })
+  const save = (workload: string, image: string, ...secrets: string[]) => {
+    const use = (name: string): Reference => ({ kind: "Secret", name, as: "MAIN", optional: false, snapshot: false })
+    const scale = { cities: ["DFW"], replicas: 1, parallel: false, historyLimit: 10 }
+    return user.act({ ...now, do: "edit", workload, wish: { image, references: secrets.map(use), ...scale } })
+  }
+  const expectUnsettled = (...patterns: RegExp[]) =>
+    eventually(async () => expectFound(await checker.unsettled(), ...patterns))
+
+  await rotate("db", "one")
+  await save("web", "app:1", "db")
+  await expectUnsettled()
+  expectFound(await checker.violations())
+  return {
+    checker,
+    user,
+    cell,
+    rotate,
+    save,
+    expectUnsettled,
+    revoke: (name: string) => user.act({ ...now, do: "revoke", source: { kind: "Secret", name } }),
+
+    /** Takes over one sort of the manager's writes to this tenant's namespace on the cell. */
+    intercept: (method: string, kind: string, reply: (exchange: Exchange) => void) => {
+      const link = rig.links.get("manager>DFW")!
+      const earlier = link.intercept
+      link.intercept = (exchange) => {
+        const ours = exchange.method === method && exchange.url.pathname.startsWith(cell.path(kind))
+        if (ours) reply(exchange)
+        return ours || earlier(exchange)
+      }
+    },
+  }
+}
+
+describe.concurrent("the checker catches", () => {
+  it("G2: a gate that opens before the data is there, and a Pod that skips its gate", async (test) => {
+    const { checker, cell, save } = await scene(test)
+    await save("early", "app:2", "absent")
+    const ungated = { spec: { controller: { schedulingGates: null } } }
+    await eventually(() => cell.patch("Instance", "early-main-dfw-0", ungated))
+    await cell.create({
+      kind: "Pod",
+      metadata: { name: "stray" },
+      spec: { containers: [{ name: "a", image: "app:2" }] },
+    })
+    expectFound(
+      await checker.violations(),
+      /^G2: Instance \S+early-main-dfw-0 .* without Secret absent/,
+      /^G2: Pod \S+stray .* before its Instance's gate opened/,
+    )
+  })
+
+  it("G2: a Pod that starts with a value older than its template", async (test) => {
+    const { checker, user, cell, rotate, save, intercept } = await scene(test)
+    intercept("PATCH", "Secret", (exchange) => answer(exchange, 429, failure(429)))
+    await rotate("db", "two")
+    await save("early", "app:2", "db")
+    await expectNames(cell, "Instance", ["early-main-dfw-0", "web-main-dfw-0"])
+    // A new stamp on the old bytes deceives the cell's real gate and provider.
+    const { resourceVersion } = (await user.project.get("Secret", "db")).metadata
+    const key = "compute.datumapis.com/source-stamp"
+    const stamp = (await cell.get("Secret", "db")).metadata.annotations[key].replace(/\d+$/, resourceVersion)
+    await cell.patch("Secret", "db", { metadata: { annotations: { [key]: stamp } } })
+    await expectNames(cell, "Pod", ["early-main-dfw-0", "web-main-dfw-0"])
+    expectFound(await checker.violations(), /^G2: Instance .* older than/, /^G2: Pod .* older than/)
+  })
+
+  it("G7: a copy that is removed while in use, though it is restored at once", async (test) => {
+    const { checker, cell, expectUnsettled } = await scene(test)
+    await cell.delete("Secret", "db")
+    await expectUnsettled()
+    expectFound(await checker.violations(), /^G7: Secret \S+db on DFW .* removed while in use by Pod web-main-dfw-0/)
+  })
+
+  it("G7: a revoked copy that is withdrawn before its grace period ends, and not one that is on time", async (test) => {
+    const [promisedAnHour, onTime] = await Promise.all([scene(test, 3600), scene(test)])
+    for (const { revoke } of [promisedAnHour, onTime]) await revoke("db")
+    for (const { cell } of [promisedAnHour, onTime]) await expectNames(cell, "Secret", [])
+    expectFound(await promisedAnHour.checker.violations(), /^G7: Secret \S+db on DFW .* only [\d.]+ s after its source/)
+    expectFound(await onTime.checker.violations())
+  })
+
+  it("G7: a copy that is left behind, whether unused or revoked", async (test) => {
+    const [unused, revoked] = await Promise.all([scene(test), scene(test)])
+    for (const { intercept } of [unused, revoked])
+      intercept("DELETE", "Secret", (exchange) => answer(exchange, 404, failure(404)))
+    await unused.save("web", "app:2")
+    await revoked.revoke("db")
+    await unused.expectUnsettled(/^G7: Secret \S+db on DFW is left behind: nothing there uses it/)
+    await revoked.expectUnsettled(/^G7: Secret \S+db on DFW is left behind: its source was revoked/)
+  })
+
+  it("G7: a deployment that is taken off its cell", async (test) => {
+    const { checker, cell } = await scene(test)
+    await cell.delete("WorkloadDeployment", "web-main-dfw")
+    expectFound(await checker.violations(), /^G7: WorkloadDeployment .* neither deleted nor moved/)
+  })
+
+  it("G1: a copy with other bytes, with its source's label, or in the wrong city", async (test) => {
+    const { checker, user, cell } = await scene(test)
+    const { data } = await cell.patch("Secret", "db", { metadata: { labels: { team: "blue" } } })
+    await rig.api("ORD").create({ kind: "Namespace", metadata: { name: cell.namespace } })
+    await user.cell("ORD").create({ kind: "Secret", metadata: { name: "db" }, data })
+    await user.cell("ORD").patch("Secret", "db", { stringData: { MAIN: "forged" } })
+    const found = (await checker.violations()).toSorted((a, b) => a.cluster.localeCompare(b.cluster))
+    expectFound(found, /^G1: .* DFW .* source's team/, /^G1: .* ORD .* no Workload has asked/, /^G1: .* never held/)
+  })
+
+  it("G4: a write to a source or a Workload's spec, and the deletion of a source", async (test) => {
+    const { checker, user } = await scene(test)
+    await user.project.patch("Secret", "db", { metadata: { labels: { seen: "true" } } })
+    await user.project.patch("Workload", "web", { spec: { revisionHistoryLimit: 3 } })
+    await user.project.delete("Secret", "db")
+    const found = (await checker.violations()).filter(({ cluster }) => cluster === "project")
+    expectFound(found, /^G4: Secret .* written/, /^G4: Workload .* written/, /^G4: Secret .* deleted/)
+  })
+})
+
+it("the checker catches G8: a write with nothing changed, even one just before its API server is killed", async (test) => {
+  const { checker, cell } = await scene(test)
+  const writes = await checker.expectQuiet()
+  await cell.patch("Secret", "db", { metadata: { annotations: { touched: "true" } } })
+  await rig.kill("apiserver-DFW")
+  expect((await writes()).map(describeViolation)).toContainEqual(expect.stringMatching(/^G8: Secret \S+db on DFW/))
+})
