@@ -36,6 +36,10 @@ export function errorForStatus(code: number, message: string): ClusterError {
 export const isRefusal = (error: ClusterError): boolean =>
   error._tag === "Denied" || error._tag === "Malformed" || (error._tag === "Refused" && error.code !== 429)
 
+/** Whether a write was turned down for good. After any other failure it may have been made, or may yet be. */
+export const wasRejected = (error: ClusterError): boolean =>
+  error._tag === "Denied" || (error._tag === "Refused" && error.code < 500 && error.code !== 429)
+
 export const messageOf = (cause: unknown): string =>
   cause instanceof AggregateError
     ? cause.errors.map(messageOf).join(", ")

@@ -15,7 +15,7 @@ import { Namespaces } from "../../domain/kube/core.ts"
 import { isTerminating, keyOf, type NamespacedKey } from "../../domain/kube/meta.ts"
 import { isDestinationNamespace } from "../../domain/names.ts"
 import { expectedSourcesOf } from "../../domain/records.ts"
-import { sourceId, type SourceKey } from "../../domain/references.ts"
+import { referencesOf, sourceId, type SourceKey } from "../../domain/references.ts"
 import { type Facts, isCopyOf } from "../../domain/source.ts"
 import type { ClusterClient } from "../cluster/client.ts"
 import { type ClusterError, isRefusal, Refused } from "../cluster/errors.ts"
@@ -23,6 +23,7 @@ import type { Feed } from "../cluster/reflector.ts"
 import { makeStore, type Store } from "../cluster/store.ts"
 import { DATA_RESOURCES, makeSourceReader } from "../source_reader.ts"
 import type { Destination, FederationEvent } from "./federator.ts"
+import { makePendingRemovals } from "./pending_removals.ts"
 import type { Tenancy } from "./tenancy.ts"
 
 export interface ManagedDestination extends Destination {
@@ -93,6 +94,16 @@ export const makeDestination = Effect.fnUntraced(function* (options: {
     return copy
   }
 
+  const copy: Destination["copy"] = (key) => {
+    const there = outward(key)
+    return there ? Effect.map(copies.describe(there), (found) => recognise(there, found)) : Effect.undefined
+  }
+  const removeCopy = Effect.fnUntraced(function* (key: SourceKey, { uid, version }: Facts) {
+    const there = outward(key)
+    if (there) yield* client.remove(DATA_RESOURCES[key.kind], there, { uid, resourceVersion: version })
+  })
+  const removals = makePendingRemovals({ copy, removeCopy })
+
   function deploymentEvent({ metadata }: Deployment, before?: Deployment): ReadonlyArray<FederationEvent> {
     const key = inward({ namespace: metadata.namespace, name: metadata.name })
     return key ? [{ _tag: "Deployment", destination: id, key, before: ours(before) }] : []
@@ -102,7 +113,11 @@ export const makeDestination = Effect.fnUntraced(function* (options: {
     return key ? [{ _tag: "Copy", destination: id, key }] : []
   }
   deployments.subscribe((deployment, before) => deploymentEvent(deployment, before).forEach(emit))
-  copies.subscribe((key) => copyEvent(key).forEach(emit))
+  copies.subscribe((there) => {
+    const key = inward(there)
+    if (key) removals.forget(key)
+    copyEvent(there).forEach(emit)
+  })
 
   const creatingNamespace = yield* Semaphore.make(1)
   /** A namespace that exists is used as it is, whoever made it (G4). */
@@ -119,6 +134,8 @@ export const makeDestination = Effect.fnUntraced(function* (options: {
   const put = Effect.fnUntraced(function* (key: NamespacedKey, { spec, finalizers, ...marks }: DeliveredDeployment) {
     const { name } = key
     const namespace = yield* ensureNamespace(key.namespace)
+    const sources = referencesOf(spec.template.spec)
+    for (const source of sources) yield* removals.finish({ ...source, namespace: key.namespace })
     const current = deployments.get({ namespace, name })
     if (!current) {
       yield* deployments.create({ metadata: { namespace, name, finalizers, ...marks }, spec })
@@ -131,11 +148,6 @@ export const makeDestination = Effect.fnUntraced(function* (options: {
       // Left by an earlier deployment of this name. A deployment's city cannot change.
       if (!isTerminating(current)) yield* deployments.remove(current)
     } else if (!isTerminating(current)) yield* deployments.update(current, { ...marks, spec })
-  })
-
-  const removeCopy = Effect.fnUntraced(function* (key: SourceKey, { uid, version }: Facts) {
-    const there = outward(key)
-    if (there) yield* client.remove(DATA_RESOURCES[key.kind], there, { uid, resourceVersion: version })
   })
 
   function noteRefusal(key: NamespacedKey | SourceKey, message: string | undefined): void {
@@ -168,10 +180,7 @@ export const makeDestination = Effect.fnUntraced(function* (options: {
 
     lists: (key) => listers(key).length > 0,
 
-    copy: (key) => {
-      const there = outward(key)
-      return there ? Effect.map(copies.describe(there), (copy) => recognise(there, copy)) : Effect.undefined
-    },
+    copy,
 
     writeCopy: Effect.fnUntraced(function* (key, { facts, values }, current) {
       const resource = DATA_RESOURCES[key.kind]
@@ -191,7 +200,7 @@ export const makeDestination = Effect.fnUntraced(function* (options: {
       copies.learn(key.kind, yield* Effect.tapErrorTag(write, "Conflict", () => refresh))
     }),
 
-    removeCopy,
+    removeCopy: removals.remove,
 
     attempt: (key, reconcile) =>
       reconcile.pipe(

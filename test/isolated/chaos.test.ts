@@ -7,7 +7,7 @@ import { failureReport } from "../chaos/report.ts"
 import { type Rig, startRig } from "../chaos/rig.ts"
 import { runSeed } from "../chaos/run_seed.ts"
 import { makeUser } from "../chaos/user.ts"
-import { expectNames } from "../support/checks.ts"
+import { expectNames, uidOf } from "../support/checks.ts"
 import { answer, type Exchange, failure } from "../support/proxy.ts"
 import { eventually } from "../support/wait.ts"
 
@@ -57,6 +57,8 @@ async function scene(test: TestContext, graceSeconds?: number) {
     rotate,
     save,
     expectUnsettled,
+    recordsOf: async (name: string) =>
+      (await user.project.get("WorkloadDeployment", `${name}-main-dfw`)).status.templates,
     revoke: (name: string) => user.act({ ...now, do: "revoke", source: { kind: "Secret", name } }),
 
     /** Takes over one sort of the manager's writes to this tenant's namespace on the cell. */
@@ -71,6 +73,31 @@ async function scene(test: TestContext, graceSeconds?: number) {
     },
   }
 }
+
+describe.concurrent("G7: a copy stays with its users", () => {
+  it.for(["is slow", "was answered with 500"])("when its deletion %s and a new one comes", async (fate, test) => {
+    const { checker, cell, save, intercept, recordsOf, expectUnsettled } = await scene(test)
+    const doomed = await uidOf(cell, "Secret", "db")
+    const held: Exchange[] = []
+    let passing = false
+    intercept("DELETE", "Secret", (exchange) => {
+      if (passing) return exchange.forward()
+      if (fate === "is slow") passing = true
+      else answer(exchange, 500, failure(500))
+      held.push(exchange)
+    })
+    await save("web", "app:2")
+    await eventually(() => expect(held).not.toEqual([]))
+    await save("heir", "app:3", "db")
+    await eventually(async () => expect(await recordsOf("heir")).toHaveLength(1))
+    passing = true
+    await expectNames(cell, "WorkloadDeployment", ["heir-main-dfw", "web-main-dfw"])
+    expect(await uidOf(cell, "Secret", "db")).not.toBe(doomed)
+    if (fate === "is slow") held[0]!.forward()
+    await expectUnsettled()
+    expectFound(await checker.violations())
+  })
+})
 
 describe.concurrent("the checker catches", () => {
   it("G2: a gate that opens before the data is there, and a Pod that skips its gate", async (test) => {
