@@ -10,7 +10,7 @@ import {
   namespaceLabels,
   valuesPatch,
 } from "../../domain/delivered.ts"
-import { deliveredBy } from "../../domain/deployment.ts"
+import { deliveredBy, hashOf } from "../../domain/deployment.ts"
 import { Namespaces } from "../../domain/kube/core.ts"
 import { isTerminating, keyOf, type NamespacedKey } from "../../domain/kube/meta.ts"
 import { isDestinationNamespace } from "../../domain/names.ts"
@@ -24,6 +24,7 @@ import { makeStore, type Store } from "../cluster/store.ts"
 import { DATA_RESOURCES, makeSourceReader } from "../source_reader.ts"
 import type { Destination, FederationEvent } from "./federator.ts"
 import { makePendingRemovals } from "./pending_removals.ts"
+import { makePendingTemplates } from "./pending_templates.ts"
 import type { Tenancy } from "./tenancy.ts"
 
 export interface ManagedDestination extends Destination {
@@ -103,6 +104,9 @@ export const makeDestination = Effect.fnUntraced(function* (options: {
     if (there) yield* client.remove(DATA_RESOURCES[key.kind], there, { uid, resourceVersion: version })
   })
   const removals = makePendingRemovals({ copy, removeCopy })
+  const templates = makePendingTemplates((key) => {
+    if (listers(key).length === 0) emit({ _tag: "Copy", destination: id, key })
+  })
 
   function deploymentEvent({ metadata }: Deployment, before?: Deployment): ReadonlyArray<FederationEvent> {
     const key = inward({ namespace: metadata.namespace, name: metadata.name })
@@ -138,7 +142,8 @@ export const makeDestination = Effect.fnUntraced(function* (options: {
     for (const source of sources) yield* removals.finish({ ...source, namespace: key.namespace })
     const current = deployments.get({ namespace, name })
     if (!current) {
-      yield* deployments.create({ metadata: { namespace, name, finalizers, ...marks }, spec })
+      const draft = { metadata: { namespace, name, finalizers, ...marks }, spec }
+      yield* templates.writing(key, sources, deployments.create(draft))
     } else if (!ours(current)) {
       const message = `A WorkloadDeployment "${name}" exists there, and this installation did not create it`
       yield* new Refused({ message, code: 409 })
@@ -147,7 +152,10 @@ export const makeDestination = Effect.fnUntraced(function* (options: {
     ) {
       // Left by an earlier deployment of this name. A deployment's city cannot change.
       if (!isTerminating(current)) yield* deployments.remove(current)
-    } else if (!isTerminating(current)) yield* deployments.update(current, { ...marks, spec })
+    } else if (!isTerminating(current)) {
+      const added = hashOf(current) === hashOf({ spec }) ? [] : sources
+      yield* templates.writing(key, added, deployments.update(current, { ...marks, spec }))
+    }
   })
 
   function noteRefusal(key: NamespacedKey | SourceKey, message: string | undefined): void {
@@ -174,11 +182,11 @@ export const makeDestination = Effect.fnUntraced(function* (options: {
       const there = outward(key)
       // The cache would not show a create whose answer was lost.
       const current = ours(there && (deployments.get(there) ?? (yield* deployments.fetch(there))))
-      if (current && !isTerminating(current)) yield* deployments.remove(current)
+      yield* templates.writing(key, [], current && !isTerminating(current) ? deployments.remove(current) : Effect.void)
       return current === undefined
     }),
 
-    lists: (key) => listers(key).length > 0,
+    lists: (key) => listers(key).length > 0 || templates.lists(key),
 
     copy,
 

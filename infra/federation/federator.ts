@@ -19,7 +19,7 @@ export interface Destination {
   writeDeployment(deployment: Deployment): Effect.Effect<void, ClusterError>
   /** Starts the removal. True once the API server confirms that it is gone. */
   removeDeployment(key: NamespacedKey): Effect.Effect<boolean, ClusterError>
-  /** Whether one of this installation's deployments there still lists the source. */
+  /** Whether one of this installation's deployments there lists the source, or may by an unconfirmed write. */
   lists(key: SourceKey): boolean
   /** The object that has the source's name, whoever made it. */
   copy(key: SourceKey): Effect.Effect<Facts | undefined, ClusterError>

@@ -9,7 +9,7 @@ import { runSeed } from "../chaos/run_seed.ts"
 import { makeUser } from "../chaos/user.ts"
 import { expectNames, uidOf } from "../support/checks.ts"
 import { answer, type Exchange, failure } from "../support/proxy.ts"
-import { eventually } from "../support/wait.ts"
+import { consistently, eventually } from "../support/wait.ts"
 
 let rig: Rig
 beforeAll(async () => {
@@ -94,6 +94,25 @@ describe.concurrent("G7: a copy stays with its users", () => {
     await expectNames(cell, "WorkloadDeployment", ["heir-main-dfw", "web-main-dfw"])
     expect(await uidOf(cell, "Secret", "db")).not.toBe(doomed)
     if (fate === "is slow") held[0]!.forward()
+    await expectUnsettled()
+    expectFound(await checker.violations())
+  })
+
+  it.for(["lands", "is lost"])("when a template is replaced on its way, and goes after that %s", async (fate, test) => {
+    const { checker, cell, rotate, save, intercept, recordsOf, expectUnsettled } = await scene(test)
+    const held: Exchange[] = []
+    intercept("PATCH", "WorkloadDeployment", (exchange) => {
+      if (held.push(exchange) > 1) exchange.forward()
+    })
+    await rotate("next", "one")
+    await save("web", "app:2", "next")
+    await expectNames(cell, "Secret", ["db", "next"])
+    await eventually(() => expect(held).toHaveLength(1))
+    await save("web", "app:3", "db")
+    await eventually(async () => expect((await recordsOf("web")).at(-1).generation).toBe(3))
+    await consistently(async () => expect(await cell.names("Secret")).toEqual(["db", "next"]))
+    if (fate === "lands") held[0]!.forward()
+    else held[0]!.response.destroy()
     await expectUnsettled()
     expectFound(await checker.violations())
   })
