@@ -43,12 +43,11 @@ async function scene(test: TestContext, graceSeconds?: number) {
     const scale = { cities: ["DFW"], replicas: 1, parallel: false, historyLimit: 10 }
     return user.act({ ...now, do: "edit", workload, wish: { image, references: secrets.map(use), ...scale } })
   }
-  const expectUnsettled = (...patterns: RegExp[]) =>
-    eventually(async () => expectFound(await checker.unsettled(), ...patterns))
+  const expectSettled = () => eventually(async () => expectFound(await checker.unsettled()))
 
   await rotate("db", "one")
   await save("web", "app:1", "db")
-  await expectUnsettled()
+  await expectSettled()
   expectFound(await checker.violations())
   return {
     checker,
@@ -56,7 +55,7 @@ async function scene(test: TestContext, graceSeconds?: number) {
     cell,
     rotate,
     save,
-    expectUnsettled,
+    expectSettled,
     recordsOf: async (name: string) =>
       (await user.project.get("WorkloadDeployment", `${name}-main-dfw`)).status.templates,
     revoke: (name: string) => user.act({ ...now, do: "revoke", source: { kind: "Secret", name } }),
@@ -76,7 +75,7 @@ async function scene(test: TestContext, graceSeconds?: number) {
 
 describe.concurrent("G7: a copy stays with its users", () => {
   it.for(["is slow", "was answered with 500"])("when its deletion %s and a new one comes", async (fate, test) => {
-    const { checker, cell, save, intercept, recordsOf, expectUnsettled } = await scene(test)
+    const { checker, cell, save, intercept, recordsOf, expectSettled } = await scene(test)
     const doomed = await uidOf(cell, "Secret", "db")
     const held: Exchange[] = []
     let passing = false
@@ -94,12 +93,12 @@ describe.concurrent("G7: a copy stays with its users", () => {
     await expectNames(cell, "WorkloadDeployment", ["heir-main-dfw", "web-main-dfw"])
     expect(await uidOf(cell, "Secret", "db")).not.toBe(doomed)
     if (fate === "is slow") held[0]!.forward()
-    await expectUnsettled()
+    await expectSettled()
     expectFound(await checker.violations())
   })
 
   it.for(["lands", "is lost"])("when a template is replaced on its way, and goes after that %s", async (fate, test) => {
-    const { checker, cell, rotate, save, intercept, recordsOf, expectUnsettled } = await scene(test)
+    const { checker, cell, rotate, save, intercept, recordsOf, expectSettled } = await scene(test)
     const held: Exchange[] = []
     intercept("PATCH", "WorkloadDeployment", (exchange) => {
       if (held.push(exchange) > 1) exchange.forward()
@@ -113,7 +112,7 @@ describe.concurrent("G7: a copy stays with its users", () => {
     await consistently(async () => expect(await cell.names("Secret")).toEqual(["db", "next"]))
     if (fate === "lands") held[0]!.forward()
     else held[0]!.response.destroy()
-    await expectUnsettled()
+    await expectSettled()
     expectFound(await checker.violations())
   })
 })
@@ -152,9 +151,9 @@ describe.concurrent("the checker catches", () => {
   })
 
   it("G7: a copy that is removed while in use, though it is restored at once", async (test) => {
-    const { checker, cell, expectUnsettled } = await scene(test)
+    const { checker, cell, expectSettled } = await scene(test)
     await cell.delete("Secret", "db")
-    await expectUnsettled()
+    await expectSettled()
     expectFound(await checker.violations(), /^G7: Secret \S+db on DFW .* removed while in use by Pod web-main-dfw-0/)
   })
 
@@ -172,8 +171,10 @@ describe.concurrent("the checker catches", () => {
       intercept("DELETE", "Secret", (exchange) => answer(exchange, 404, failure(404)))
     await unused.save("web", "app:2")
     await revoked.revoke("db")
-    await unused.expectUnsettled(/^G7: Secret \S+db on DFW is left behind: nothing there uses it/)
-    await revoked.expectUnsettled(/^G7: Secret \S+db on DFW is left behind: its source was revoked/)
+    await eventually(async () => {
+      expectFound(await unused.checker.unsettled(), /^G7: Secret \S+db on DFW is left behind: nothing there uses it/)
+      expectFound(await revoked.checker.unsettled(), /^G7: Secret \S+db on DFW is left behind: its source was revoked/)
+    })
   })
 
   it("G7: a deployment that is taken off its cell", async (test) => {
