@@ -22,6 +22,17 @@ export function totals(all: Array<Journal["counts"]>): string {
   return lines.join("\n")
 }
 
+const SHOWN = new Set([
+  "Workload",
+  "ControllerRevision",
+  "WorkloadDeployment",
+  "Instance",
+  "Pod",
+  "ConfigMap",
+  "Secret",
+  "Event",
+])
+
 function stateOf(object: any): string {
   const { kind, metadata, status, data } = object
   if (kind === "Event") return `${object.reason}: ${object.message}`
@@ -52,7 +63,7 @@ export function failureReport(outcome: Outcome): string {
   const { seed, failures, violations, journal, changes } = outcome
   const concerned = new Set(violations.map(({ tenant }) => tenant))
   const stored = changes
-    .filter(({ kind, tenant }) => tenant !== "cellgate-system" && kind !== "ServiceAccount")
+    .filter(({ kind, tenant }) => tenant !== "cellgate-system" && SHOWN.has(kind))
     .map((change) => ({ at: change.seenAt, tenant: change.tenant, text: describeChange(change) }))
   const history = [...journal.entries, ...stored]
     .filter(({ tenant }) => !tenant || concerned.size === 0 || concerned.has(tenant))

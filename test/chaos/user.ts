@@ -43,7 +43,9 @@ function contentOf({ source: { kind, name }, value, extraKey }: Rotation) {
   }
 }
 
-const isRefusal = (error: unknown) => error instanceof ApiError && [400, 403, 422].includes(error.code)
+/** Admission also fails closed, with an internal error, when one of its own requests fails. That is no verdict. */
+const isRefusal = (error: unknown) =>
+  error instanceof ApiError && [400, 403, 422].includes(error.code) && !error.message.includes("Internal error")
 
 export async function makeUser(rig: Rig, checker: Checker, prefix: string) {
   const name = `${prefix}-${randomBytes(3).toString("hex")}`

@@ -19,7 +19,9 @@ afterAll(() => rig?.stop())
 
 it("G1, G2, G4, G7, G8: hold through a short seed of crashes and lost writes", async () => {
   const outcome = await runSeed(rig, makePlan(3, 8))
-  expect(outcome.failures, outcome.failures.length > 0 ? failureReport(outcome) : "").toEqual([])
+  const report = failureReport(outcome)
+  expect(outcome.failures, report).toEqual([])
+  expect(report).toMatch(/fault: kill .*apiserver[^]*@\d+ deleted Pod/)
   const { checks } = outcome.journal.counts
   for (const rule of ["copies written", "copies removed", "gates opened", "Pods created", "Workloads ready"]) {
     expect(checks[rule], rule).toBeGreaterThan(0)

@@ -48,7 +48,8 @@ export async function watchEtcd(url: string, onWrite: (write: EtcdWrite) => void
   let position = await newestRevision()
   let failure: unknown
   const { body } = await post("watch", {
-    create_request: { ...EVERY_KEY, start_revision: position + 1, prev_kv: true },
+    // Unless it may be split, a backlog is too large a message for etcd's JSON gateway.
+    create_request: { ...EVERY_KEY, start_revision: position + 1, prev_kv: true, fragment: true },
   })
   async function follow(): Promise<never> {
     for await (const message of createInterface({ input: body })) {
