@@ -9,6 +9,8 @@ import type { ClusterClient, Page, Selection, WatchEvent } from "./client.ts"
 import { type ClusterError, Expired, Malformed } from "./errors.ts"
 
 const PAGE_SIZE = 500
+/** Little of such a page is kept, and yet `last-applied-configuration` makes it as large as the objects. */
+const METADATA_PAGE_SIZE = 100
 /** This many of the largest objects fit in one answer. */
 const SMALL_PAGE_SIZE = 16
 /** A silent stall is noticed when the server fails to end the watch on time, so watches are short. */
@@ -43,7 +45,7 @@ export const reflect = Effect.fnUntraced(function* <A extends KubeObject>(
   const list = Effect.gen(function* () {
     const objects: Array<A> = []
     cache.beginList()
-    let limit = PAGE_SIZE
+    let limit = resource.metadataOnly ? METADATA_PAGE_SIZE : PAGE_SIZE
     for (let next: string | undefined; ;) {
       const [page, fitted] = yield* readPage(limit, next)
       limit = fitted
