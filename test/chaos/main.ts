@@ -1,6 +1,5 @@
-/** `npm run chaos [-- --seed S] [--seeds N] [--storm SECONDS] [--plan]`. See docs/crash_tests.md. */
-import { parseArgs } from "node:util"
-import { wholeNumber } from "./flags.ts"
+/** Runs seeds of the crash test, one after another on one sandbox. */
+import { readFlags, wholeNumber } from "./flags.ts"
 import type { Journal } from "./journal.ts"
 import { makePlan } from "./plan.ts"
 import { failureReport, summary, totals } from "./report.ts"
@@ -9,13 +8,11 @@ import { runSeed } from "./run_seed.ts"
 
 const DEFAULT_STORM = "12"
 
-const { values } = parseArgs({
-  options: {
-    seed: { type: "string" },
-    seeds: { type: "string" },
-    storm: { type: "string", default: DEFAULT_STORM },
-    plan: { type: "boolean" },
-  },
+const values = readFlags("npm run chaos -- [--seed S] [--seeds N] [--storm SECONDS] [--plan]", {
+  seed: { type: "string" },
+  seeds: { type: "string" },
+  storm: { type: "string", default: DEFAULT_STORM },
+  plan: { type: "boolean" },
 })
 const first = wholeNumber("seed", values.seed ?? "1", 0)
 const count = wholeNumber("seeds", values.seeds ?? (values.seed === undefined ? "20" : "1"), 1)

@@ -1,13 +1,12 @@
-/** `npm run soak [-- --minutes N]`: steady churn with no faults, in which no manager may grow. */
-import { parseArgs } from "node:util"
+/** Steady churn with no faults, in which no manager may grow. */
 import { type Fleet, startFleet } from "../../../sandbox/mod.ts"
 import { launch } from "../../support/fleet.ts"
-import { wholeNumber } from "../flags.ts"
+import { readFlags, wholeNumber } from "../flags.ts"
 import { makeChurn } from "./churn.ts"
 import { judgeGrowth } from "./growth.ts"
 import { type Sample, takeSample } from "./sample.ts"
 
-const { values } = parseArgs({ options: { minutes: { type: "string", default: "15" } } })
+const values = readFlags("npm run soak -- [--minutes N]", { minutes: { type: "string", default: "15" } })
 const minutes = wholeNumber("minutes", values.minutes, 1)
 
 const row = (...cells: Array<string | number>) =>
