@@ -54,6 +54,7 @@ export const compare = Effect.fnUntraced(function* (
     const [baseline, delivered] = [spread(timings.baseline, "delivered"), spread(timings.cellgate, "delivered")]
     return {
       title,
+      rounds,
       ratio: round((delivered?.median ?? Number.NaN) / (baseline?.median ?? Number.NaN)),
       millis: { baseline, delivered, pods: spread(timings.cellgate, "pods"), ready: spread(timings.cellgate, "ready") },
       writes,

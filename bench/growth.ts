@@ -10,6 +10,14 @@ const SHARED = "shared"
 /** How many times the other tenant comes, evenly spread over a burst. */
 const VISITS = 3
 
+/** Another tenant's Workload: when it was asked for, and how long it took to deliver. */
+interface Visit {
+  readonly at: number
+  readonly millis: number
+}
+
+const share = (part: number, whole: number): number => Math.ceil((part / whole) * 1000) / 1000
+
 const cpuOf = ({ fleet }: Rig, prefix: "manager" | "apiserver") =>
   Record.map(usage(fleet, prefix), ({ cpuSeconds }) => cpuSeconds)
 
@@ -18,16 +26,19 @@ const burst = Effect.fnUntraced(function* (
   rig: Rig,
   name: string,
   count: number,
-  meanwhile: Effect.Effect<ReadonlyArray<number>, { readonly message: string }>,
+  meanwhile: Effect.Effect<ReadonlyArray<Visit>, { readonly message: string }>,
 ) {
   yield* Console.error(`${name}: ${count} Workloads at once`)
   const tenant = yield* rig.tenant(name, SHARED)
   const writes = yield* countWrites(rig.clusters, count)
   const cpu = () => ({ ...cpuOf(rig, "manager"), ...cpuOf(rig, "apiserver") })
   const before = cpu()
+  const start = performance.now()
   const visits = yield* Effect.forkChild(meanwhile)
   const { delivered, ready = Number.NaN } = yield* tenant.deliver(namesFor("web", count))
-  const neighbourMillis = (yield* Fiber.join(visits)).map(round)
+  const neighbourMillis = (yield* Fiber.join(visits))
+    .filter(({ at }) => at < start + delivered)
+    .map(({ millis }) => millis)
   yield* untilIdle(rig.fleet)
   const cpuMillisEach = Record.map(cpu(), (seconds, key) => round(((seconds - (before[key] ?? 0)) * 1000) / count))
   const figures = {
@@ -40,7 +51,7 @@ const burst = Effect.fnUntraced(function* (
     cpuMillisEach,
     writesEach: Record.map(yield* writes, totalOf),
     neighbourMillis,
-    neighbourShare: round(Math.max(...neighbourMillis) / delivered),
+    neighbourShare: neighbourMillis.length > 0 ? share(Math.max(...neighbourMillis), delivered) : Number.NaN,
   }
   return { tenant, figures }
 }, Effect.timeout("30 minutes"))
@@ -48,13 +59,13 @@ const burst = Effect.fnUntraced(function* (
 /** The backlog is the first pass over every object. It is timed to the last look that found it unfinished. */
 const restart = Effect.fnUntraced(function* (
   { fleet }: Rig,
-  visit: Effect.Effect<number, { readonly message: string }>,
+  visit: Effect.Effect<Visit, { readonly message: string }>,
 ) {
   yield* Console.error("A restart")
   const stopped = performance.now()
   yield* fleet.process("manager").restart
   const started = performance.now()
-  const neighbourMillis = round(yield* visit)
+  const neighbourMillis = (yield* visit).millis
   let backlogMillis = 0
   yield* Effect.suspend(() => {
     const askedAt = performance.now()
@@ -67,7 +78,7 @@ const restart = Effect.fnUntraced(function* (
     untilReadyMillis: round(started - stopped),
     backlogMillis,
     neighbourMillis,
-    neighbourShare: round(neighbourMillis / backlogMillis),
+    neighbourShare: share(neighbourMillis, backlogMillis),
     manager: usage(fleet, "manager")["manager"],
   }
 })
@@ -76,7 +87,10 @@ export const growth = Effect.gen(function* () {
   const rig = yield* startRig("direct")
   const neighbour = yield* rig.tenant("neighbour")
   let visited = 0
-  const visit = Effect.suspend(() => Effect.map(neighbour.deliver([`web-${visited++}`]), ({ delivered }) => delivered))
+  const visit = Effect.gen(function* () {
+    const at = performance.now()
+    return { at, millis: round((yield* neighbour.deliver([`web-${visited++}`])).delivered) }
+  })
   const visitsDuring = (millis: number) =>
     Effect.forEach(
       Array.from({ length: VISITS }, (_, index) => ((index + 0.5) * millis) / VISITS),

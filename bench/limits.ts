@@ -39,18 +39,22 @@ function ofGrowth({ small, large, managers, restart, sharedRotation }: NonNullab
       Math.max(...CITIES.map((city) => managers[`manager-${city}`]?.peakMB ?? Number.NaN)),
       200,
     ],
-    ["Shared rotation: writes to a cell", Math.max(...onCells), 1],
+    ["Shared rotation: writes to a cell", Math.max(...onCells) || undefined, 1],
     // Less the user's own.
-    ["Shared rotation: writes to report it", totalOf(sharedRotation.writes["project"]) - 1, CITIES.length],
+    [
+      "Shared rotation: writes to report it",
+      (totalOf(sharedRotation.writes["project"]) || Number.NaN) - 1,
+      CITIES.length,
+    ],
     ["Another tenant's wait, as a share of a burst of 100", small.neighbourShare, 0.1],
     ["The same, of a burst of 1,000", large.neighbourShare, 0.1],
     ["The same, of the backlog after a restart", restart.neighbourShare, 0.1],
   ]
 }
 
-const ofSecrets = ({ withoutMB, appliedMB, restartedMB }: NonNullable<Results["secrets"]>): Array<Limit> => [
-  ["10,000 unreferenced Secrets add, MB", appliedMB - withoutMB, 30],
-  ["The same, after a restart", restartedMB - withoutMB, 30],
+const ofSecrets = ({ without, applied, restarted }: NonNullable<Results["secrets"]>): Array<Limit> => [
+  ["10,000 unreferenced Secrets add, MB", applied.peakMB - without.residentMB, 30],
+  ["The same, after a restart", restarted.peakMB - without.residentMB, 30],
 ]
 
 /** What could not be measured, as memory where there is no /proc, is not met. */

@@ -50,10 +50,13 @@ const bench = Command.make(
       secrets: yield* run("secrets", unreferencedSecrets),
       karmada: yield* run("karmada", besideKarmada),
     }
-    if (!json) return print(results, machine)
+    const limits = judge(results)
     const { deliver, rotate, burst } = results.floor ?? {}
     const ratios = { deliverRatio: deliver?.ratio, rotateRatio: rotate?.ratio, burstRatio: burst?.ratio }
-    return yield* Console.log(JSON.stringify({ ...ratios, limits: judge(results), ...results, machine }))
+    if (json) yield* Console.log(JSON.stringify({ ...ratios, limits, ...results, machine }))
+    else print(results, machine)
+    const missed = limits.filter(({ met }) => !met).map(({ what }) => what)
+    if (missed.length > 0) yield* Effect.fail({ message: `Past the limit: ${missed.join("; ")}` })
   }),
 ).pipe(Command.withDescription("Measure Cellgate's speed and memory, and set each figure beside its limit"))
 

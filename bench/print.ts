@@ -11,8 +11,10 @@ function printWrites(writes: Readonly<Record<string, Counts>>): void {
 }
 
 function printComparison(baseline: string, { managers, ...trials }: NonNullable<Results["floor"]>): void {
-  for (const { title, ratio, millis, writes, baselineWrites } of Object.values(trials)) {
-    console.log(`\n${title}: ${ratio} times ${baseline}. Milliseconds, then writes for each Workload or rotation:`)
+  for (const { title, rounds, ratio, millis, writes, baselineWrites } of Object.values(trials)) {
+    console.log(
+      `\n${title}: ${ratio} times ${baseline}, over ${rounds} rounds. Milliseconds, then writes for each Workload or rotation:`,
+    )
     console.table(Record.filter(millis, Boolean))
     printWrites(writes)
     const totals = Object.entries(baselineWrites).map(([cluster, counts]) => `${cluster} ${totalOf(counts)}`)

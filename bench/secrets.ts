@@ -24,14 +24,14 @@ const apply = ({ project }: Fleet, batch: string) =>
 
 export const unreferencedSecrets = Effect.gen(function* () {
   const fleet = yield* startFleet({ cells: ["DFW"], onProgress: Console.error })
-  const residentMB = Effect.delay(
-    Effect.sync(() => usage(fleet, "manager")["manager"]?.residentMB ?? Number.NaN),
+  const memory = Effect.delay(
+    Effect.sync(() => usage(fleet, "manager")["manager"] ?? { residentMB: Number.NaN, peakMB: Number.NaN }),
     REST,
   )
-  const withoutMB = yield* residentMB
+  const without = yield* memory
   yield* Console.error(`Applying ${SECRETS.batches * SECRETS.each} Secrets`)
   yield* Effect.forEach(namesFor("unused", SECRETS.batches), (batch) => apply(fleet, batch), { concurrency: 4 })
-  const appliedMB = yield* residentMB
-  const restartedMB = yield* Effect.andThen(fleet.process("manager").restart, residentMB)
-  return { withoutMB, appliedMB, restartedMB }
+  const applied = yield* memory
+  const restarted = yield* Effect.andThen(fleet.process("manager").restart, memory)
+  return { without, applied, restarted }
 }).pipe(Effect.scoped)
