@@ -125,8 +125,15 @@ export const resolverController = Effect.gen(function* () {
     const stored = changed ? yield* deployments.updateStatus(deployment, status) : deployment
     if (!hasFinalizer(stored, federator.finalizer) || pace.allows(projectUrgency(stored, status, view))) {
       const finalizers = withFinalizer(stored, federator.finalizer)
-      const marked = yield* deployments.update(stored, { annotations: reportAnnotations(stored), finalizers })
-      yield* deployments.updateStatus(marked, status)
+      // Whoever sees the status finds the annotations too, but their refusal must not hold it up (G3).
+      const marked = yield* Effect.result(
+        deployments.update(stored, { annotations: reportAnnotations(stored), finalizers }),
+      )
+      yield* deployments.updateStatus(
+        Result.getOrElse(marked, () => stored),
+        status,
+      )
+      if (Result.isFailure(marked)) return yield* marked.failure
     }
     return next.success.denied ? { requeueAt: now + RECHECK_ACCESS_MILLIS } : undefined
   })

@@ -27,8 +27,15 @@ export const rankOf = (reason: string): number => RANKS.get(reason) ?? 0
 /** Every healthy start passes through these. */
 const PASSING = new Set(["AwaitingPropagation", "Resolving", "ReferencedDataNotReady"])
 
-export const isTrouble = (verdict: Verdict | undefined): boolean =>
-  verdict !== undefined && verdict.status !== "True" && rankOf(verdict.reason) > 1 && !PASSING.has(verdict.reason)
+/** A deployment whose Pod fails is only "provisioning", and quotes the Instance's reason in its message. */
+export const underlyingReason = ({ reason, message }: Cause): string =>
+  (reason === "InstancesProvisioning" && /(?:^|; )Instance \S+: (\w+): /.exec(message)?.[1]) || reason
+
+export function isTrouble(verdict: Verdict | undefined): boolean {
+  if (verdict === undefined || verdict.status === "True") return false
+  const reason = underlyingReason(verdict)
+  return rankOf(reason) > 1 && !PASSING.has(reason)
+}
 
 /** The cause that a user should hear of first. A tie goes to the earlier one. */
 export function highestRanked<C extends Cause>(causes: ReadonlyArray<C | undefined>): C | undefined {

@@ -54,6 +54,8 @@ export function cellUrgency(deployment: Deployment, after: DeploymentStatus): Ur
   const before = deployment.status
   if (isDraining(deployment) || awaitsHolding(deployment) || !sameJson(before?.heldTemplates, after.heldTemplates))
     return "Now"
+  // A rollout would pass its stage on the earlier word.
+  if (before?.cell?.holding !== after.cell?.holding || (before?.cell?.rolledOut && !after.cell?.rolledOut)) return "Now"
   const urgency = urgencyOf(before, after)
   return urgency === "Passing" && wantsInstanceReport(deployment) ? "Relayed" : urgency
 }

@@ -8,7 +8,7 @@ import { heldReports, onScrape } from "../telemetry/metrics.ts"
 const LINGER_MILLIS = { Settled: 0, Passing: 1000, Relayed: 10_000 }
 /** However long the tenant's backlog is. */
 const LONGEST_HOLD_MILLIS = 30_000
-/** A backlog that has not moved for this long waits on a bad cell, which must delay only itself (G9). */
+/** A backlog that has not moved for this long is stuck, and reports would not be in its way. */
 const STUCK_MILLIS = 2000
 const TICK_MILLIS = 100
 

@@ -102,7 +102,8 @@ export const makeWorkQueue = Effect.fnUntraced(function* <K extends WorkKey, R>(
     lane.running--
     tenant.running--
     if (tenant.waiting.size === 0) pacer.drained(key.namespace, tenant)
-    else if (acted) pacer.moved(key.namespace, tenant)
+    // A lane waits on another cluster, which reports take nothing from, and which may be slow (G9).
+    else if (acted && key.lane === undefined) pacer.moved(key.namespace, tenant)
     if (askedAgain) add(key)
     if (tenant.running === 0 && tenant.waiting.size === 0) lane.tenants.delete(key.namespace)
     if (lane.tenants.size === 0) lanes.delete(key.lane ?? "")

@@ -2,6 +2,7 @@
 import { Effect, Layer, Option, Result, Schema, type Scope } from "effect"
 import { goJson } from "../../domain/canonical_json.ts"
 import { clip } from "../../domain/conditions.ts"
+import { Leases } from "../../domain/kube/core.ts"
 import { keyOf, type ObjectKey, type Resource } from "../../domain/kube/meta.ts"
 import { type BadInput, describeIssue } from "../documents.ts"
 import { eachLine, type HttpBody, readText } from "./body.ts"
@@ -108,7 +109,9 @@ export const makeClusterClient = Effect.fnUntraced(function* (
     const headers = { ...accept(resource, "PartialObjectMetadata"), "content-type": contentType }
     const body = request.body && (resource.sentAsGoJson ? goJson : JSON.stringify)(request.body)
     const full = { ...request, headers, body, deadlineSeconds: DEADLINE_SECONDS }
-    return inTurn(key.namespace, send(resource, `${verb} ${resource.kind} "${key.name}"`, full, readJson))
+    // A Lease must be renewed in time, whatever else its namespace holds.
+    const tenant = resource.kind === Leases.kind ? undefined : key.namespace
+    return inTurn(tenant, send(resource, `${verb} ${resource.kind} "${key.name}"`, full, readJson))
   }
 
   const as = <A>(resource: Resource<A>) =>

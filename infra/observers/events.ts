@@ -8,19 +8,16 @@ import { conditionOf } from "../../domain/conditions.ts"
 import { isProjectDeployment } from "../../domain/deployment.ts"
 import { isMirror } from "../../domain/instance.ts"
 import { isTerminating } from "../../domain/kube/meta.ts"
-import { isFaultReason, isTrouble } from "../../domain/reasons.ts"
+import { isFaultReason, isTrouble, underlyingReason } from "../../domain/reasons.ts"
 import { cityOfSubject } from "../../telemetry/changes.ts"
 import { inCity } from "../../telemetry/pass.ts"
 import { parseTraceparent, traceparentOf } from "../../telemetry/traces.ts"
 import { EventRecorder, type Subject, subjectOf, userFacing } from "../event_recorder.ts"
 import { Stores } from "../stores.ts"
 
-/** A deployment whose Pod fails is only "provisioning", and quotes the Instance's reason in its message. */
 function readyOf({ status }: Deployment | Instance): Condition | undefined {
   const ready = conditionOf(status, "Ready")
-  if (ready?.reason !== "InstancesProvisioning") return ready
-  const [, reason] = /^Instance \S+: (\w+): /.exec(ready.message) ?? []
-  return reason === undefined ? ready : { ...ready, reason }
+  return ready && { ...ready, reason: underlyingReason(ready) }
 }
 
 export const announceChanges = Effect.gen(function* () {

@@ -121,6 +121,16 @@ describe.concurrent("leftovers", () => {
     await expectNames(t.project, "Instance", [])
   })
 
+  it("G3: goes on reporting on a deployment whose annotations cannot be written", async () => {
+    const t = await tenant()
+    const release = await holdWrites(t.project, "workloaddeployments", "web-main-dfw", ["UPDATE"])
+    await t.add(secret("db", { A: "1" }), workload("web", usingSecrets("db")))
+    await t.ready("web")
+    const { metadata } = await t.project.get("WorkloadDeployment", "web-main-dfw")
+    expect(metadata.annotations).not.toHaveProperty(["compute.datumapis.com/expected-referenced-data"])
+    await release()
+  })
+
   it("reports envFrom keys that are not C identifiers when the Pod starts", async () => {
     const t = await tenant()
     await t.add(configMap("config", { GOOD: "1", "app.ini": "2" }), workload("web", usingConfigMaps("config")))

@@ -35,8 +35,8 @@ const queues = Effect.fnUntraced(function* (namespace: string, deliver = Effect.
       else owed.delete(name)
       reports.add({ namespace: tenant, name })
     },
-    backlog: (count: number) => {
-      for (let index = 0; index < count; index++) deliveries.add({ namespace, name: String(index) })
+    backlog: (count: number, lane?: string) => {
+      for (let index = 0; index < count; index++) deliveries.add({ namespace, name: String(index), lane })
     },
   })
 })
@@ -91,7 +91,18 @@ it.effect("G3: holds nothing for more than 30 s, and does not reconcile a held k
   }),
 )
 
-it.effect("G9: does not wait for a backlog that has stopped moving", () =>
+it.effect("G9: does not wait for deliveries to a slow cell", () =>
+  Effect.gen(function* () {
+    const { report, backlog, written } = yield* queues("slow")
+    backlog(1000, "cell")
+    yield* pass(0.5)
+    report("good", "Settled")
+    yield* settle
+    expect(written).toEqual(["good Settled"])
+  }),
+)
+
+it.effect("does not wait for a backlog that has stopped moving", () =>
   Effect.gen(function* () {
     const cell = yield* Latch.make(true)
     const { report, backlog, written } = yield* queues("stuck", cell.whenOpen(Effect.sleep(100)))
@@ -137,6 +148,15 @@ it.each([
   expect(urgencyOf(before && ready(before), ready(next))).toBe(urgency)
 })
 
+it("G3: takes a failing Pod for trouble where a deployment or a Workload only quotes it", () => {
+  const quoting = (message: string): any => ({
+    conditions: [{ ...ready("InstancesProvisioning").conditions[0], message }],
+  })
+  const failing = "Instance web-0: ImageUnavailable: no such image"
+  const messages = [failing, `0 of 1 are ready; ${failing}`, "Instance web-0: Starting: soon"]
+  expect(messages.map((message) => urgencyOf(undefined, quoting(message)))).toEqual(["Now", "Now", "Passing"])
+})
+
 it("never holds back what something else acts on", () => {
   const [before, next] = [ready("InstancesProvisioning"), ready("InstancesProvisioning", { replicas: 1 })]
   const spec = { template: template(), scaleSettings: { minReplicas: 1 } }
@@ -157,7 +177,12 @@ it("never holds back what something else acts on", () => {
     workloadUrgency(object(), { ...next, rollout: { revision: 2 } }),
     cellUrgency(object(), { ...next, heldTemplates: [{ hash: "h" }] }),
     cellUrgency(relayed({ "compute.datumapis.com/drain": "true" }), next),
-  ]).toEqual(Array(4).fill("Now"))
+    cellUrgency(object(), { ...next, cell: { holding: true } }),
+    cellUrgency(
+      { ...object(), status: { ...before, cell: { rolledOut: true } } },
+      { ...next, cell: { rolledOut: false } },
+    ),
+  ]).toEqual(Array(6).fill("Now"))
 })
 
 it("writes the annotations that repeat a record late only while the deployment is on its way", () => {
