@@ -24,8 +24,12 @@ it.concurrent("shows the history, rolls back, restarts under the pin, and unpins
   // The edit is still settling, or has only just made its revision.
   await t.project.patch("Secret", "db", { stringData: { password: "second-pw" } })
   expect(await expectSuccess(cellgate("rollout status web"))).toContain("Revision 2 is rolled out")
+  // Under a pin, the two edits make one revision however far apart the manager sees them.
+  await t.project.patch("Workload", "web", { spec: { pinnedRevision: 2 } })
+  await t.until("Workload", "web", "Pinned", { status: "True" })
   await t.project.patch("ConfigMap", "config", { data: { level: "debug" } })
   await t.setTemplate("web", { env, image: "app:2" })
+  await t.project.patch("Workload", "web", { spec: { pinnedRevision: null } })
   await runs(t, 3, { LEVEL: "debug", PASSWORD: "second-pw" })
 
   const history = await expectSuccess(cellgate("rollout history workload/web"))
