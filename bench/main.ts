@@ -21,7 +21,7 @@ type Part = (typeof PARTS)[number]
 const besideFloor = Effect.fnUntraced(function* (quick: boolean) {
   const rig = yield* startRig("direct")
   const sides = { baseline: yield* startFloor(rig), cellgate: yield* rig.tenant("bench") }
-  const plan = { singleRounds: quick ? 20 : 100, burstRounds: quick ? 1 : 3, pauseMillis: 100 }
+  const plan = { singleRounds: quick ? 10 : 100, burstRounds: quick ? 1 : 3, pauseMillis: 100 }
   return { ...(yield* compare(rig, sides, plan)), managers: usage(rig.fleet, "manager") }
 }, Effect.scoped)
 
