@@ -11,14 +11,14 @@ import { countReview, traceReview } from "./observe.ts"
 import type { WebhookOptions } from "./options.ts"
 import { readRequest, refuse, SEND_SECONDS } from "./request.ts"
 
+/** Longer than the 90 s for which an API server keeps an idle connection, so that it never sends on a closing one. */
+const IDLE_MILLIS = 120_000
 const CONNECTION_LIMITS = {
   handshakeTimeout: SEND_SECONDS * 1000,
-  headersTimeout: SEND_SECONDS * 1000,
-  // Ends a sender that carries on after its refusal.
-  requestTimeout: 3 * SEND_SECONDS * 1000,
-  connectionsCheckingInterval: 1000,
-  // Longer than the 90 s for which an API server keeps an idle connection, so that it never sends on a closing one.
-  keepAliveTimeout: 120_000,
+  keepAliveTimeout: IDLE_MILLIS,
+  // These two also end a connection that has yet to carry a request, and in a burst an API server opens spare ones.
+  headersTimeout: IDLE_MILLIS,
+  requestTimeout: IDLE_MILLIS,
 }
 
 /** Serves until the scope closes. Returns once it listens, with an effect that says why it cannot answer yet. */
