@@ -109,17 +109,22 @@ describe.concurrent("bad requests", () => {
     expect(await post(JSON.stringify(good).padEnd(8 * MIB))).toMatchObject(admitted)
   })
 
-  it("include a slow sender, who holds up nobody", async () => {
+  it("include a slow sender, who holds up nobody, but not a connection that is opened ahead of need", async () => {
     const { port, issued, post } = await start()
     const head = `POST ${WORKLOAD} HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/json\r\n`
-    const answers = [head, `${head}content-length: 100\r\n\r\n{`].map((begun) => {
-      const socket = connect({ host: loopback, port, ca: issued.ca })
-      socket.write(begun)
-      return text(socket)
-    })
-    expect(await post(good)).toMatchObject(admitted)
-    expect(await answers[0]).toMatch(/^HTTP\/1.1 408/)
-    expect(await answers[1]).toMatch(/^HTTP\/1.1 408[^]*did not arrive within 5 s/)
+    const open = () => connect({ host: loopback, port, ca: issued.ca })
+    const spare = open()
+    const spareAnswer = text(spare)
+    // Twice, so that the spare connection is well past the time that a sender gets.
+    for (let round = 0; round < 2; round++) {
+      const slow = open()
+      slow.write(`${head}content-length: 100\r\n\r\n{`)
+      expect(await post(good)).toMatchObject(admitted)
+      expect(await text(slow)).toMatch(/^HTTP\/1.1 408[^]*did not arrive within 5 s/)
+    }
+    const body = JSON.stringify(good)
+    spare.write(`${head}connection: close\r\ncontent-length: ${body.length}\r\n\r\n${body}`)
+    expect(await spareAnswer).toMatch(/^HTTP\/1.1 200/)
   })
 
   it("never crash the server, whatever JSON stands in any place of a review", async () => {
