@@ -14,7 +14,7 @@ import {
 import { base64, configMap, secret, template, workload } from "../support/manifests.ts"
 import { HELD, holdWrites } from "../support/policy.ts"
 import { Tenant } from "../support/tenant.ts"
-import { consistently } from "../support/wait.ts"
+import { consistently, eventually } from "../support/wait.ts"
 
 const tenant = () => Tenant.create(inject("sandbox"))
 
@@ -123,11 +123,16 @@ describe.concurrent("leftovers", () => {
 
   it("G3: goes on reporting on a deployment whose annotations cannot be written", async () => {
     const t = await tenant()
-    const release = await holdWrites(t.project, "workloaddeployments", "web-main-dfw", ["UPDATE"])
-    await t.add(secret("db", { A: "1" }), workload("web", usingSecrets("db")))
+    const expectErrorAnnotation = async () => {
+      const { metadata } = await t.project.get("WorkloadDeployment", "web-main-dfw")
+      expect(metadata.annotations).toHaveProperty(["compute.datumapis.com/referenced-data-error"])
+    }
+    await t.add(workload("web", usingSecrets("db")))
+    await eventually(expectErrorAnnotation)
+    const release = await holdWrites(t.project, "workloaddeployments", "web-main-dfw")
+    await t.add(secret("db", { A: "1" }))
     await t.ready("web")
-    const { metadata } = await t.project.get("WorkloadDeployment", "web-main-dfw")
-    expect(metadata.annotations).not.toHaveProperty(["compute.datumapis.com/expected-referenced-data"])
+    await expectErrorAnnotation()
     await release()
   })
 
