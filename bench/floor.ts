@@ -7,7 +7,7 @@ import { customResourceDefinitions } from "../domain/api/crds.ts"
 import { Deployments } from "../domain/api/deployment.ts"
 import { GROUP } from "../domain/api/keys.ts"
 import type { Rig } from "./rig.ts"
-import { makeSide } from "./side.ts"
+import { inEachCity, makeSide } from "./side.ts"
 import {
   CITIES,
   deploymentName,
@@ -44,6 +44,6 @@ export const startFloor = Effect.fnUntraced(function* ({ fleet, clusters, watche
     namespace,
     cellNamespace: namespace,
     deployments: yield* onCells(FloorDeployments),
-    declare: (name) => Effect.forEach(CITIES, (city) => create(name, city), { concurrency: "unbounded" }),
+    declare: inEachCity(create),
   })
 })

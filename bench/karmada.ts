@@ -7,7 +7,7 @@ import type { Cluster } from "../sandbox/mod.ts"
 import { compare } from "./compare.ts"
 import { countWrites, totalOf, usage } from "./meters.ts"
 import { type Rig, startRig } from "./rig.ts"
-import { makeSide } from "./side.ts"
+import { inEachCity, makeSide } from "./side.ts"
 import { CITIES, deploymentName, deploymentSpec } from "./work.ts"
 
 const namespace = "karmada-alone"
@@ -44,7 +44,7 @@ const karmadaAlone = Effect.fnUntraced(function* ({ watchers, ownerOf }: Rig, hu
     user,
     namespace,
     cellNamespace: namespace,
-    declare: (name) => Effect.forEach(CITIES, (city) => create(name, city), { concurrency: "unbounded" }),
+    declare: inEachCity(create),
   })
 })
 

@@ -29,6 +29,11 @@ const isReady = ({ status }: Arrival): boolean =>
 const lastOf = (arrivals: ReadonlyArray<Promise<number>>, start: number) =>
   Effect.promise(async () => Math.max(...(await Promise.all(arrivals))) - start)
 
+/** For a side that has no Workload: its user writes each city's deployment. */
+export const inEachCity =
+  (create: (name: string, city: string) => Effect.Effect<unknown, ClusterError>) => (name: string) =>
+    Effect.forEach(CITIES, (city) => create(name, city), { concurrency: "unbounded" })
+
 export function makeSide(options: {
   readonly user: ClusterClient["Service"]
   readonly namespace: string

@@ -6,7 +6,7 @@ import { type AdmissionRequest, type Answer, answerFor, badRequest, isMaster } f
 import { judgeDeployment, type Judgement, judgeWorkload } from "../domain/admission/rules.ts"
 import { Deployments, DeploymentSpec } from "../domain/api/deployment.ts"
 import { Workloads, WorkloadSpec } from "../domain/api/workload.ts"
-import { canonicalJson } from "../domain/canonical_json.ts"
+import { sameJson } from "../domain/canonical_json.ts"
 import { clip } from "../domain/conditions.ts"
 import type { Resource } from "../domain/kube/meta.ts"
 import { describeIssue } from "../infra/documents.ts"
@@ -31,7 +31,7 @@ function judgeSpec<S, R>(
   judge: (before: S | undefined, spec: S) => Effect.Effect<ReadonlyArray<Judgement>, never, R>,
 ): Effect.Effect<ReadonlyArray<Judgement>, never, R> {
   const before = stored(request)
-  if (before && canonicalJson(before.spec) === canonicalJson(request.object.spec)) return Effect.succeed([])
+  if (before && sameJson(before.spec, request.object.spec)) return Effect.succeed([])
   // The API server has run the schema's checks. A field of a newer CRD is refused, since it might name a source.
   const options = { disableChecks: true, onExcessProperty: "error" } as const
   const spec = Schema.decodeUnknownResult(schema)(request.object.spec, options)

@@ -2,7 +2,7 @@
 import { Effect, type Tracer } from "effect"
 import type { AdmissionRequest, Answer } from "../domain/admission/review.ts"
 import { Annotation } from "../domain/api/keys.ts"
-import { canonicalJson } from "../domain/canonical_json.ts"
+import { sameJson } from "../domain/canonical_json.ts"
 import { clip } from "../domain/conditions.ts"
 import { admissions, webhookTime } from "../telemetry/metrics.ts"
 import { formatTraceparent, parseTraceparent, recordSpan, traceparentOf } from "../telemetry/traces.ts"
@@ -29,7 +29,7 @@ export function traceReview(
 ): Answer {
   const { path, request, answer, startedAt } = review
   const { object, oldObject, kind, namespace, operation } = request
-  const changesSpec = !oldObject || canonicalJson(oldObject.spec) !== canonicalJson(object.spec)
+  const changesSpec = !oldObject || !sameJson(oldObject.spec, object.spec)
   if (request.dryRun || !changesSpec) return answer
 
   const mutates = path.startsWith("/mutate-")

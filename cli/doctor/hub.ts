@@ -1,7 +1,7 @@
 /** What can be told of a hub by reading it. */
 import { Effect, Schema } from "effect"
 import { Label } from "../../domain/api/keys.ts"
-import { canonicalJson } from "../../domain/canonical_json.ts"
+import { sameJson } from "../../domain/canonical_json.ts"
 import { claimsCopies } from "../../domain/karmada/claims.ts"
 import { candidatesByCity } from "../../domain/karmada/clusters.ts"
 import { isForDeployments, missingHooks } from "../../domain/karmada/hub_view.ts"
@@ -19,8 +19,8 @@ export const checkCustomization = (hub: Client): Check =>
     const fix = `kubectl apply -f ${CUSTOMIZATION}`
     const missing = missingHooks(all)
     if (missing.length > 0) return [fail(`there is no ${missing.join(" or ")} hook for WorkloadDeployments`, fix)]
-    const wanted = canonicalJson(decodeSpec(shipped(CUSTOMIZATION)[0]).spec)
-    const others = all.filter((found) => isForDeployments(found) && canonicalJson(found.spec) !== wanted)
+    const wanted = decodeSpec(shipped(CUSTOMIZATION)[0]).spec
+    const others = all.filter((found) => isForDeployments(found) && !sameJson(found.spec, wanted))
     return orOk(
       others.map(({ metadata }) => fail(`the customization "${metadata.name}" differs from this version's`, fix)),
       "the interpreter customization is current",

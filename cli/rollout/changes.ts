@@ -2,7 +2,7 @@
 import { Predicate, TextDiff } from "effect"
 import { stringify } from "yaml"
 import type { RevisionSnapshot } from "../../domain/api/revision.ts"
-import { canonicalJson } from "../../domain/canonical_json.ts"
+import { sameJson } from "../../domain/canonical_json.ts"
 import { clip } from "../../domain/conditions.ts"
 import { describeSource, type SourceName, tokenOf } from "../../domain/references.ts"
 import type { Revision } from "../../domain/revisions.ts"
@@ -53,7 +53,7 @@ function membersOf(node: unknown): ReadonlyMap<string, unknown> | undefined {
 
 /** The template's changed fields, in few words each. */
 export function fieldChanges(before: unknown, after: unknown, path = ""): ReadonlyArray<string> {
-  if (canonicalJson([before]) === canonicalJson([after])) return []
+  if (sameJson(before, after)) return []
   const [was, is] = [membersOf(before), membersOf(after)]
   const field = path.replace(/^\.(spec\.(runtime\.(sandbox\.containers\.)?)?|metadata\.)?/, "")
   if (was && is && (isNamed(before) ? isNamed(after) : !isNamed(after))) {

@@ -4,7 +4,7 @@ import { Limit } from "../api/keys.ts"
 import type { SourceKind } from "../api/record.ts"
 import type { Template } from "../api/template.ts"
 import type { WorkloadSpec } from "../api/workload.ts"
-import { canonicalJson } from "../canonical_json.ts"
+import { sameJson } from "../canonical_json.ts"
 import { normalCity } from "../names.ts"
 import { citiesOf } from "../placements.ts"
 import { referencesOf } from "../references.ts"
@@ -40,7 +40,7 @@ export const denial = ({ field, verb, resource, name }: AccessCheck, username: s
 /** The harmless fields are the ones listed, so that a field added to the API is checked until it is known to be one. */
 function differsBeyond<S extends object>(before: S, after: S, harmless: ReadonlyArray<keyof S>): boolean {
   const blanks = Object.fromEntries(harmless.map((field) => [field, undefined]))
-  return canonicalJson({ ...before, ...blanks }) !== canonicalJson({ ...after, ...blanks })
+  return !sameJson({ ...before, ...blanks }, { ...after, ...blanks })
 }
 
 export const allCities = ({ placements }: WorkloadSpec) => new Set(placements.flatMap(citiesOf).map(normalCity))

@@ -1,6 +1,6 @@
 /** The parts of a deployment that only a manager may write. deploy/webhook.yaml names the same ones. */
 import { Annotation, Label } from "../api/keys.ts"
-import { canonicalJson } from "../canonical_json.ts"
+import { sameJson } from "../canonical_json.ts"
 import { type FieldFault, forbidden } from "./fault.ts"
 import type { Submitted } from "./review.ts"
 
@@ -26,7 +26,7 @@ export function* protectedPartsAreUntouched(before: Submitted | undefined, after
     }
   }
   // A role that grants "*" on the API group covers status too.
-  if (canonicalJson(before?.status?.templates ?? []) !== canonicalJson(after.status?.templates ?? [])) {
+  if (!sameJson(before?.status?.templates ?? [], after.status?.templates ?? [])) {
     yield forbidden("status.templates", MANAGER_ONLY)
   }
 }
@@ -34,7 +34,7 @@ export function* protectedPartsAreUntouched(before: Submitted | undefined, after
 /** The history says which revisions are genuine, and the rollout which of them a city may get. */
 export function* historyIsUntouched(before: Submitted | undefined, after: Submitted): Iterable<FieldFault> {
   for (const field of ["history", "rollout"] as const) {
-    if (canonicalJson(before?.status?.[field] ?? {}) === canonicalJson(after.status?.[field] ?? {})) continue
+    if (sameJson(before?.status?.[field] ?? {}, after.status?.[field] ?? {})) continue
     yield forbidden(`status.${field}`, MANAGER_ONLY)
   }
 }

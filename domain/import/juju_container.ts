@@ -4,7 +4,7 @@ import { quote } from "../admission/fault.ts"
 import type { Container } from "../api/container.ts"
 import { SecurityContext } from "../api/security.ts"
 import type { Volume } from "../api/volume.ts"
-import { canonicalJson } from "../canonical_json.ts"
+import { sameJson } from "../canonical_json.ts"
 import { compareText } from "../kube/meta.ts"
 import { warnOfCredentials } from "./credentials.ts"
 import { EnvSelector, type JujuContainer, type VolumeConfig } from "./juju_spec.ts"
@@ -80,7 +80,7 @@ function attach(report: Report, path: Path, config: VolumeConfig, volumes: Volum
     .replaceAll(/^-|-$/gu, "")
   const [volume, earlier] = [report.from(path, volumeOf(name, config)), volumes.get(config.name)]
   if (!earlier) volumes.set(config.name, volume)
-  else if (canonicalJson(earlier) !== canonicalJson(volume)) {
+  else if (!sameJson(earlier, volume)) {
     report.error(path, `volume ${quote(config.name)} is declared again with another source`)
   }
   return report.from(path, { name, mountPath: config.mountPath })

@@ -1,5 +1,5 @@
 import { Effect, Schema } from "effect"
-import { canonicalJson } from "../../domain/canonical_json.ts"
+import { canonicalJson, sameJson } from "../../domain/canonical_json.ts"
 import {
   type Draft,
   keyOf,
@@ -35,7 +35,7 @@ export function memoryStore<A extends Held>(resource: Resource<A>): MemoryStore<
 
   function put<D extends Draft & { readonly spec?: object | undefined }>(draft: D): A {
     const before = cache.get(draft.metadata)
-    const sameSpec = canonicalJson(before?.spec ?? {}) === canonicalJson(draft.spec ?? {})
+    const sameSpec = sameJson(before?.spec ?? {}, draft.spec ?? {})
     const metadata = {
       creationTimestamp: "1970-01-01T00:00:00Z",
       uid: `uid-${++versions}`,

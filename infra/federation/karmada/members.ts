@@ -1,6 +1,6 @@
 /** Follows the hub's Clusters, and keeps one for each city. */
 import { Label } from "../../../domain/api/keys.ts"
-import { canonicalJson } from "../../../domain/canonical_json.ts"
+import { sameJson } from "../../../domain/canonical_json.ts"
 import { candidatesByCity, chooseMember, hubCity, type Member } from "../../../domain/karmada/clusters.ts"
 import type { Hub } from "./hub.ts"
 
@@ -35,7 +35,7 @@ export function makeMembers({ clusters, policies, tenancy }: Hub): Members {
       }
       const cities = new Set([...before.keys(), ...chosen.keys()])
       return [...cities].filter(
-        (city) => canonicalJson(before.get(city) ?? {}) !== canonicalJson(chosen.get(city) ?? {}),
+        (city) => !sameJson(before.get(city), chosen.get(city)),
       )
     },
   }
