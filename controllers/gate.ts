@@ -11,7 +11,7 @@ import { isTerminating, type NamespacedKey } from "../domain/kube/meta.ts"
 import { awaitsQuota, judgeQuota } from "../domain/quota.ts"
 import { recordsChanged } from "../domain/records.ts"
 import { sourceId } from "../domain/references.ts"
-import { urgencyOf } from "../domain/urgency.ts"
+import { waitUrgency } from "../domain/urgency.ts"
 import {
   EventRecorder,
   holdingsFor,
@@ -48,15 +48,19 @@ export const gateController = Effect.gen(function* () {
     return judgeData(deployment, instanceHash(instance), holdings)
   })
 
-  const store = Effect.fnUntraced(function* (instance: Instance, data: Verdict | undefined, pace: Pace) {
+  const store = Effect.fnUntraced(function* (
+    instance: Instance,
+    deployment: Deployment,
+    data: Verdict | undefined,
+    pace: Pace,
+  ) {
     const neighbours = awaitsQuota(instance) ? byNamespace(instance.metadata.namespace) : []
     const quota = judgeQuota(instance, neighbours, settings.instancesPerNamespace)
     const now = yield* Clock.currentTimeMillis
     const status = withVerdicts(instance, { ReferencedDataReady: data, QuotaGranted: quota }, now)
     if (!isNews(instance, status)) return instance
-    // Copies are usually moments behind their deployment.
     const onlyWaits = data?.reason === "AwaitingPropagation" && !awaitsQuota(instance)
-    if (onlyWaits && !pace.allows(urgencyOf(instance.status, status))) return instance
+    if (onlyWaits && !pace.allows(waitUrgency(deployment, instance.status, status))) return instance
     return yield* instances.updateStatus(instance, status)
   })
 
@@ -69,7 +73,7 @@ export const gateController = Effect.gen(function* () {
     if (!instance || !deployment || isTerminating(instance)) return
 
     const data = yield* judge(instance, deployment)
-    const storing = store(instance, data, pace)
+    const storing = store(instance, deployment, data, pace)
     const stored = yield* awaitsQuota(instance) ? granting.withPermit(storing) : storing
     const before = conditionOf(instance.status, "ReferencedDataReady")
     if (stored !== instance && data?.reason === "AwaitingPropagation" && before?.reason !== data.reason)

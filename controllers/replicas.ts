@@ -7,7 +7,7 @@ import { cellStatus } from "../domain/cell_status.ts"
 import { hashOf, runsHere } from "../domain/deployment.ts"
 import { judgeData } from "../domain/gate.ts"
 import { instanceLabels, isMirror, newInstance, ownerUidOf, replicaOf } from "../domain/instance.ts"
-import { isDraining, reportIntervalMillis } from "../domain/karmada/cell_report.ts"
+import { isDraining, reportIntervalMillis, wantsInstanceReport } from "../domain/karmada/cell_report.ts"
 import { controllerOf, hasFinalizer, isTerminating, keyOf, type NamespacedKey } from "../domain/kube/meta.ts"
 import { instanceName, ordinalOf } from "../domain/names.ts"
 import { heldFor, heldTemplates } from "../domain/partition.ts"
@@ -98,7 +98,9 @@ export const replicasController = Effect.gen(function* () {
     if (!found) quietUntil.delete(keyOf(key))
     if (!found || !runsHere(found, settings)) return
     if (isTerminating(found)) return yield* tearDown(found)
-    const deployment = yield* deployments.update(found, { finalizers: withFinalizer(found, Finalizer.instances) })
+    // A hub does not wait for a finalizer. There a deployment is drained before it is deleted.
+    const finalizers = wantsInstanceReport(found) ? undefined : withFinalizer(found, Finalizer.instances)
+    const deployment = yield* deployments.update(found, { finalizers })
 
     const holdings = yield* holdingsFor(key.namespace, deployment.spec.template.spec, "describe")
     const data = judgeData(deployment, hashOf(deployment), holdings)

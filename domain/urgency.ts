@@ -17,7 +17,9 @@ export type Urgency =
   | "Settled"
   /** A step on the way, which the next one may make needless. */
   | "Passing"
-  /** The same, where a hub would carry it at the cost of six more writes. */
+  /** A wait for copies behind a hub, which sends them only once it has placed their deployment. */
+  | "Trailing"
+  /** A step on the way, where a hub would carry it at the cost of six more writes. */
   | "Relayed"
 
 interface Status {
@@ -47,6 +49,12 @@ export function projectUrgency(deployment: Deployment, after: DeploymentStatus, 
   return owed && view._tag !== "Local" && !after.conditions?.some(isTrouble) && !isTrue(after, "Ready")
     ? "Passing"
     : "Now"
+}
+
+/** For an Instance whose copies have yet to arrive. They are usually moments behind their deployment. */
+export function waitUrgency(deployment: Deployment, before: Status | undefined, after: Status): Urgency {
+  const urgency = urgencyOf(before, after)
+  return urgency === "Passing" && wantsInstanceReport(deployment) ? "Trailing" : urgency
 }
 
 /** Held templates are stored nowhere else, and a deletion through a hub waits for the cell's word. */

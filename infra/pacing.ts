@@ -5,7 +5,7 @@ import type { Urgency } from "../domain/urgency.ts"
 import { heldReports, onScrape } from "../telemetry/metrics.ts"
 
 /** How long a state must last to be written. */
-const LINGER_MILLIS = { Settled: 0, Passing: 1000, Relayed: 10_000 }
+const LINGER_MILLIS = { Settled: 0, Passing: 1000, Trailing: 5000, Relayed: 10_000 }
 /** However long the tenant's backlog is. */
 const LONGEST_HOLD_MILLIS = 30_000
 /** A backlog that has not moved for this long is stuck, and reports would not be in its way. */

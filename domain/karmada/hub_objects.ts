@@ -81,7 +81,7 @@ export function hubDeployment(input: {
   return {
     labels: { ...marks.labels, [Label.topologyCity]: hubCity(cityOf(deployment)) },
     annotations: { ...annotations, ...(changes && { [Annotation.sentAt]: nextSentAt(current, cluster, now) }) },
-    // Nothing on the hub would remove one. The cell's manager adds its own.
+    // Nothing on the hub would remove one.
     finalizers: [],
     spec,
   }

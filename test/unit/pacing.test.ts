@@ -1,6 +1,6 @@
 import { expect, it } from "@effect/vitest"
 import { Effect, Latch } from "effect"
-import { cellUrgency, projectUrgency, urgencyOf, workloadUrgency } from "../../domain/urgency.ts"
+import { cellUrgency, projectUrgency, urgencyOf, waitUrgency, workloadUrgency } from "../../domain/urgency.ts"
 import { makeWorkQueue, Unreachable } from "../../infra/mod.ts"
 import { observeWrite } from "../../telemetry/pass.ts"
 import { after, settle } from "../support/in_memory.ts"
@@ -172,6 +172,8 @@ it("never holds back what something else acts on", () => {
     "Passing",
     "Relayed",
   ])
+  expect([object(), relayed()].map((owner) => waitUrgency(owner, before, next))).toEqual(["Passing", "Trailing"])
+  expect(waitUrgency(relayed(), before, ready("SourceNotFound"))).toBe("Now")
   expect([
     workloadUrgency(object(), { ...next, observedGeneration: 2 }),
     workloadUrgency(object(), { ...next, rollout: { revision: 2 } }),
