@@ -22,6 +22,8 @@ export type CellView =
       readonly status: DeploymentStatus | undefined
       /** Why the deployment, or data that it needs, is not getting through. */
       readonly obstacles: ReadonlyArray<Cause>
+      /** What to say until the cell answers, if more than the cell can keep it waiting. */
+      readonly awaiting?: Cause
     }
 
 export const reportOf = (deployment: Deployment, view: CellView): CellReport | undefined =>
@@ -77,15 +79,13 @@ function outOfSight(deployment: Deployment, cause: Cause, counters: Counters): F
 
 function inSight(
   deployment: Deployment,
-  status: DeploymentStatus | undefined,
-  obstacles: ReadonlyArray<Cause>,
+  { status, obstacles, awaiting = awaitingCell(deployment) }: Omit<CellView & { _tag: "Healthy" }, "_tag">,
   data: Verdict,
 ): Findings {
   const counters = countersFrom(deployment, status)
   const reported = isUpToDate(deployment, status?.cell) ? conditionOf(status, "Ready") : undefined
-  const waiting = awaitingCell(deployment)
   const own = data.status === "True" ? undefined : asDeploymentCause(data)
-  const main = highestRanked([own, ...obstacles, reported]) ?? waiting
+  const main = highestRanked([own, ...obstacles, reported]) ?? awaiting
   const context = obstacles.includes(main) && reported ? [reported] : []
   const messages = new Set([main, ...context, ...obstacles].map(({ message }) => message))
   const cause = { reason: main.reason, message: [...messages].join("; ") }
@@ -94,7 +94,7 @@ function inSight(
     verdicts: {
       Available: availability(counters.readyReplicas, cause),
       Ready: reported?.status === "True" ? reported : fails(cause),
-      ReplicasReady: conditionOf(status, "ReplicasReady") ?? fails(waiting),
+      ReplicasReady: conditionOf(status, "ReplicasReady") ?? fails(awaiting),
     },
   }
 }
@@ -106,7 +106,7 @@ function findings(deployment: Deployment, view: CellView, data: Verdict): Findin
     case "Connecting":
       return deployment.status?.observedGeneration === generationOf(deployment)
         ? { fields: {}, verdicts: {} }
-        : inSight(deployment, deployment.status, [], data)
+        : inSight(deployment, { status: deployment.status, obstacles: [] }, data)
     case "NoCellForCity":
       return outOfSight(deployment, { reason: view._tag, message: view.message }, NO_REPLICAS)
     case "CellUnreachable":
@@ -118,7 +118,7 @@ function findings(deployment: Deployment, view: CellView, data: Verdict): Findin
     case "Healthy":
       return isTerminating(deployment) && view.obstacles[0]
         ? outOfSight(deployment, view.obstacles[0], countersFrom(deployment, view.status))
-        : inSight(deployment, view.status, view.obstacles, data)
+        : inSight(deployment, view, data)
   }
 }
 

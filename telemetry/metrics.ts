@@ -158,6 +158,7 @@ export const maxWorkers = sampled(
   "controller",
 )
 export const heldReports = sampled("cellgate_held_reports", "Status writes that are held back.", "controller")
+export const hubBacklog = sampled("cellgate_hub_backlog", "Deployments that wait for their turn at the hub.")
 export const queueDepth = sampled("workqueue_depth", "Keys that wait for a worker.", "name", "controller")
 export const queueAdds = counter("workqueue_adds_total", "Keys that were queued.", "name", "controller")
 export const queueRetries = counter(

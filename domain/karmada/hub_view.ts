@@ -1,6 +1,7 @@
 /** What a user is told of a deployment that travels through a hub (G3). */
 import { type Deployment, Deployments } from "../api/deployment.ts"
 import { type Cause, clip } from "../conditions.ts"
+import { hashOf } from "../deployment.ts"
 import { type CellView, provisioning } from "../project_status.ts"
 import { expectedSourcesOf } from "../records.ts"
 import { describeSource, type SourceName, tokenOf } from "../references.ts"
@@ -85,6 +86,9 @@ export const isTakenUp = (copy: Binding | undefined, version: string, { metadata
 
 const noData = (message: string): Cause => ({ reason: "ReferencedDataNotReady", message })
 
+const hasWorkFor = (binding: Binding | undefined, member: Member | undefined): boolean =>
+  binding?.status?.aggregatedStatus?.some(({ clusterName }) => clusterName === member?.name) ?? false
+
 const applyError = (binding: Binding | undefined, member: Member): string | undefined =>
   binding?.status?.aggregatedStatus?.find(({ clusterName, applied }) => clusterName === member.name && !applied)
     ?.appliedMessage
@@ -107,6 +111,17 @@ function blockage({ city, binding }: HubFacts, member: Member): string | undefin
   }
   const error = applyError(binding, member)
   return error && `The hub cannot apply the deployment to the cell for ${city}: ${clip(error, QUOTE_LENGTH)}`
+}
+
+/** Whether the hub has done all that it will for the deployment's present template, so that the next may follow. */
+export function isThrough(deployment: Deployment, facts: HubFacts): boolean {
+  const { member, onHub, binding, copies, lagging } = facts
+  if (!member) return true
+  if (!onHub || hashOf(onHub) !== hashOf(deployment)) return false
+  if (isAnswered(onHub) || blockage(facts, member)) return true
+  const bindings = [binding, ...copies.flatMap(([, copy]) => copy ?? [])]
+  const isCurrent = binding?.spec.resource.resourceVersion === onHub.metadata.resourceVersion
+  return isCurrent && lagging.size === 0 && bindings.every((each) => hasWorkFor(each, member))
 }
 
 function copyObstacles({ city, copies }: HubFacts, member: Member): ReadonlyArray<Cause> {
@@ -132,7 +147,7 @@ interface Suspicion {
 /** Copies whose name fits a binding, and has turned out too long for a Work. */
 function unsent({ city, member, copies, lagging }: HubFacts, since: number): ReadonlyArray<Suspicion> {
   return copies.flatMap(([source, copy]) => {
-    const sent = copy?.status?.aggregatedStatus?.some(({ clusterName }) => clusterName === member?.name)
+    const sent = hasWorkFor(copy, member)
     if (!copy || sent || lagging.has(tokenOf(source)) || source.name.length <= SAFE_NAME_LENGTH) return []
     const message = `The hub cannot send ${describeSource(source)} to the cell for ${city}: Karmada needs a name of at most ${SAFE_NAME_LENGTH} characters`
     return [{ from: Math.max(since, Date.parse(copy.metadata.creationTimestamp)) + PATIENCE_MILLIS.karmada, message }]
@@ -154,7 +169,7 @@ function suspicions(facts: HubFacts, onHub: Deployment): ReadonlyArray<Suspicion
     const since = Math.max(sentAt(onHub), Date.parse(binding.metadata.creationTimestamp))
     const message = failure
       ? `The hub's GetDependencies hook fails: ${failure}`
-      : `The hub is ignoring the deployment's ConfigMaps and Secrets, as it does when Karmada's PropagateDeps feature gate is off. Run "cellgate doctor --probe"`
+      : `The hub is ignoring the deployment's ConfigMaps and Secrets, as it does when it is overloaded, or when Karmada's PropagateDeps feature gate is off. Run "cellgate doctor --probe"`
     return [...claimed, { from: since + PATIENCE_MILLIS.karmada, message }]
   }
   const late = [...lagging].map(([token, since]) => ({
@@ -207,8 +222,9 @@ export function assessHub(facts: HubFacts): HubAssessment {
     ...copyObstacles(facts, member),
     ...[...blockers, ...behind].map(provisioning),
   ]
+  const route = `Waiting for the hub to pass the deployment to the cell for ${city}, after the namespace's earlier changes, and for the cell to answer`
   return {
-    view: { _tag: "Healthy", status: onHub && reportedStatus(onHub), obstacles },
+    view: { _tag: "Healthy", status: onHub && reportedStatus(onHub), obstacles, awaiting: provisioning(route) },
     warning: unhooked ?? confirmed[0],
     overdue: confirmed.length > 0 || now >= answerDue,
     lateSince: delays.length > 0 ? Math.max(...delays) : undefined,

@@ -1,6 +1,7 @@
 /** Karmada's kinds, each cut down to the fields that Cellgate reads. */
 import { Option, Schema } from "effect"
 import { StringMap, Strings } from "../api/fields.ts"
+import { sameJson } from "../canonical_json.ts"
 import { ClusterMeta, identityFields, ObjectMeta, type Resource } from "../kube/meta.ts"
 
 const { Array: List, Boolean: Flag, optionalKey, String: Text, Struct } = Schema
@@ -113,6 +114,11 @@ export const bindingName = (kind: string, name: string): string => `${name}-${ki
 const decodeDependencies = Schema.decodeUnknownOption(
   Schema.fromJsonString(Schema.NullOr(List(Struct({ kind: Schema.Literals(["ConfigMap", "Secret"]), name: Text })))),
 )
+
+const gistOf = ({ metadata: { uid, annotations }, spec, status }: Binding) => ({ uid, annotations, spec, status })
+/** Karmada writes a binding many times, mostly to fields that are not read here. */
+export const bindingChanged = (before: Binding | undefined, after: Binding): boolean =>
+  !before || !sameJson(gistOf(before), gistOf(after))
 
 /** Undefined until Karmada has asked the hook. */
 export const dependenciesOf = ({ metadata }: Binding) =>

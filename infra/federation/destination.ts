@@ -39,6 +39,8 @@ export interface ManagedDestination extends Destination {
   contents(): ReadonlyArray<FederationEvent>
   /** Why the deployment, or a copy that it needs, was last refused. */
   refusals(deployment: Deployment): ReadonlyArray<string>
+  /** Whether the deployment itself was. */
+  isRefused(key: NamespacedKey): boolean
   /** Whether nothing of this installation is left in the project's namespaces there. */
   readonly isClean: Effect.Effect<boolean, ClusterError>
   /** Tenants' namespaces there that the project does not know. */
@@ -222,6 +224,8 @@ export const makeDestination = Effect.fnUntraced(function* (options: {
       const ids = [keyOf(deployment.metadata), ...expectedSourcesOf(deployment).map((s) => sourceId(namespace, s))]
       return [...new Set(ids)].flatMap((subject) => refusals.get(subject) ?? [])
     },
+
+    isRefused: (key) => refusals.has(keyOf(key)),
 
     isClean: Effect.gen(function* () {
       if (deployments.all().some((deployment) => ours(deployment) && inward(deployment.metadata))) return false

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs"
 import { Effect } from "effect"
 import { afterAll, beforeAll, describe, expect, it } from "vitest"
+import { TURNS_AT_ONCE } from "../../infra/federation/karmada/turns.ts"
 import { type Fleet, startFleet } from "../../sandbox/mod.ts"
 import { Api } from "../support/api.ts"
 import { doctor } from "../support/doctor.ts"
@@ -91,6 +92,20 @@ describe("faults", () => {
     await t.project.patch("ConfigMap", "config", { data: { level: "debug" } })
     await expectValues(t, "DFW", "ConfigMap", "config", { level: "debug" })
     expect(writes()).toBe(before + 1)
+  })
+
+  it("G9: keeps a tenant's burst off a hub that is behind, and sends another tenant's change at once", async () => {
+    const [busy, quiet] = await Promise.all([Tenant.create(fleet.dir), Tenant.create(fleet.dir)])
+    const names = Array.from({ length: TURNS_AT_ONCE + 3 }, (_, index) => `web-${index}`)
+    const onHub = (t: Tenant) => hub(t.cellNamespace).names("WorkloadDeployment")
+    await run(fleet.process("karmada-controller-manager").stop)
+    await busy.add(configMap("config", { level: "info" }), ...names.map((name) => workload(name, { env })))
+    await busy.until("Workload", names.at(-1)!, "Ready", { message: expect.stringContaining("earlier changes") })
+    await quiet.add(workload("web", {}))
+    await eventually(async () => expect(await onHub(quiet)).toHaveLength(1))
+    expect(await onHub(busy)).toHaveLength(TURNS_AT_ONCE)
+    await run(fleet.process("karmada-controller-manager").start)
+    for (const name of names) await busy.ready(name)
   })
 
   it("reports a cell that is offline, and catches it up and cleans it when it is back", async () => {

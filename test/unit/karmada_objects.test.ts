@@ -3,7 +3,7 @@ import { hashOf } from "../../domain/deployment.ts"
 import { claimsCopies } from "../../domain/karmada/claims.ts"
 import { chooseMember } from "../../domain/karmada/clusters.ts"
 import { cityPolicy, drainRequest, hubDeployment, mustDrain } from "../../domain/karmada/hub_objects.ts"
-import { assessHub, isTakenUp } from "../../domain/karmada/hub_view.ts"
+import { assessHub, isTakenUp, isThrough } from "../../domain/karmada/hub_view.ts"
 import { template } from "../support/manifests.ts"
 
 const origin = { installation: "me", clusterName: "single" }
@@ -112,6 +112,33 @@ it("counts a copy as taken up only at its version, and for this deployment", () 
   expect(isTakenUp(copy, "8", deployment)).toBe(false)
   expect(isTakenUp(copy, "7", { metadata: { name: "other" } } as any)).toBe(false)
   expect(isTakenUp(undefined, "7", deployment)).toBe(false)
+})
+
+it("ends a deployment's turn when the hub has sent its newest template and every copy, or cannot", () => {
+  const sent = { aggregatedStatus: [{ clusterName: "cell" }] }
+  const at = (resourceVersion: string, status?: object) => ({
+    ...binding(status),
+    spec: { resource: { resourceVersion } },
+  })
+  const unanswered = { ...onHub(), metadata: { ...onHub().metadata, resourceVersion: "8" } }
+  const done = { ...calm, onHub: unanswered, binding: at("8", sent), copies: [[{}, binding(sent)]] }
+  const through = (facts: object, wanted = deployment) => isThrough(wanted, { ...done, ...facts } as any)
+  expect({
+    done: through({}),
+    withACopyThatTheHubLacks: through({ copies: [[{}, undefined]] }),
+    answered: through({ onHub: onHub({ cell }), binding: undefined }),
+    unschedulable: through({ binding: at("7", { conditions: [{ type: "Scheduled", status: "False" }] }) }),
+    withNoCell: through({ member: undefined, onHub: undefined }),
+  }).toEqual({ done: true, withACopyThatTheHubLacks: true, answered: true, unschedulable: true, withNoCell: true })
+  expect([
+    through({ onHub: undefined }),
+    through({ onHub: onHub({ cell }) }, { spec: { template: template({ image: "next" }) } }),
+    through({ binding: undefined }),
+    through({ binding: at("7", sent) }),
+    through({ binding: at("8") }),
+    through({ lagging: new Map([["Secret/db", 0]]) }),
+    through({ copies: [[{}, binding({ aggregatedStatus: [{ clusterName: "other" }] })]] }),
+  ]).not.toContain(true)
 })
 
 it("does not call a cell unreachable while it answers other changes, and does 50 s after its last answer", () => {

@@ -5,7 +5,7 @@
 import { Clock, Effect, type Scope, Semaphore } from "effect"
 import { type Deployment, Deployments } from "../../../domain/api/deployment.ts"
 import { Label } from "../../../domain/api/keys.ts"
-import { cityOf, deliveredBy } from "../../../domain/deployment.ts"
+import { cityOf, deliveredBy, hashOf } from "../../../domain/deployment.ts"
 import { hubCity, type Member } from "../../../domain/karmada/clusters.ts"
 import {
   cityPolicy,
@@ -24,11 +24,12 @@ import {
 } from "../../../domain/karmada/resources.ts"
 import { isTerminating, keyOf, type NamespacedKey } from "../../../domain/kube/meta.ts"
 import { sourceId } from "../../../domain/references.ts"
-import { Refused } from "../../cluster/errors.ts"
+import { isRefusal, Refused } from "../../cluster/errors.ts"
 import { makeWorkQueue } from "../../work_queue.ts"
 import type { Destination, FederationEvent } from "../federator.ts"
 import { bindingKeyOf, deploymentBindingKey, type Hub, HUB_ID } from "./hub.ts"
 import type { Members } from "./members.ts"
+import type { Turns } from "./turns.ts"
 
 const isForDeployment = (binding: Binding): boolean => binding.spec.resource.kind === Deployments.kind
 
@@ -40,11 +41,12 @@ const policyKeyOf = (onHub: Deployment): NamespacedKey => ({
 export const makeHubDestination = Effect.fnUntraced(function* (options: {
   readonly hub: Hub
   readonly members: Members
+  readonly turns: Turns
   readonly emit: (event: FederationEvent) => void
   /** Whether the caches are complete and current, so that something may be deleted on their word. */
   readonly isUsable: () => boolean
 }): Effect.fn.Return<Destination & { readonly resume: () => void }, never, Scope.Scope> {
-  const { hub, members, emit, isUsable } = options
+  const { hub, members, turns, emit, isUsable } = options
   const { objects, policies, bindings, works, tenancy } = hub
   const { deployments } = objects
 
@@ -87,10 +89,17 @@ export const makeHubDestination = Effect.fnUntraced(function* (options: {
     return isTerminating(policy) ? policy : yield* policies.update(policy, { labels: metadata.labels, spec })
   })
 
+  /** One that was refused is tried again out of turn, or the reason would drop out of its status while it waited. */
+  function needsTurn(deployment: Deployment): boolean {
+    const onHub = objects.deployment(deployment.metadata)
+    return (!onHub || hashOf(onHub) !== hashOf(deployment)) && !objects.isRefused(deployment.metadata)
+  }
+
   const writeDeployment = Effect.fnUntraced(function* (deployment: Deployment) {
     const member = members.serving(cityOf(deployment))
     // Karmada does not try a binding again when the CRDs arrive, so none is made before they have.
     if (!member || (!member.hasApi && !objects.deployment(deployment.metadata))) return
+    if (needsTurn(deployment) && !turns.take(deployment.metadata, cityOf(deployment))) return
     const namespace = yield* objects.ensureNamespace(deployment.metadata.namespace)
     const policy = { namespace, name: policyName(hubCity(cityOf(deployment))) }
     const count = (step: number) => {
@@ -136,6 +145,7 @@ export const makeHubDestination = Effect.fnUntraced(function* (options: {
   }
 
   const removeDeployment = Effect.fnUntraced(function* (key: NamespacedKey) {
+    turns.end(key)
     const onHub = objects.deployment(key)
     const namespace = tenancy.outward(key.namespace)
     if (onHub && !isTerminating(onHub) && mustDrain(onHub, isStillPlaced(onHub), hub.bindingOf(onHub))) {
@@ -197,7 +207,10 @@ export const makeHubDestination = Effect.fnUntraced(function* (options: {
 
   return {
     ...objects,
-    writeDeployment,
+    writeDeployment: (deployment) =>
+      Effect.tapError(writeDeployment(deployment), (error) =>
+        Effect.sync(() => isRefusal(error) && turns.end(deployment.metadata)),
+      ),
     removeDeployment,
     lists: (key) =>
       objects.lists(key) ||

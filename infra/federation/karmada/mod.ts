@@ -25,6 +25,7 @@ import { makeHubDestination } from "./hub_destination.ts"
 import { makeMembers } from "./members.ts"
 import { followProgress } from "./progress.ts"
 import { traceRoundTrips } from "./round_trips.ts"
+import { makeTurns } from "./turns.ts"
 
 export const karmadaFederator = (
   kubeconfig: Effect.Effect<Kubeconfig, BadInput>,
@@ -46,8 +47,9 @@ export const karmadaFederator = (
       const hub = yield* named(connectHub(yield* named(makeClusterClient(kubeconfig)), yield* makeTenancy, emit))
       yield* traceRoundTrips(hub)
       const members = makeMembers(hub)
-      const destination = yield* makeHubDestination({ hub, members, emit, isUsable })
-      const progress = yield* followProgress({ hub, members, emit, isUsable })
+      const turns = yield* makeTurns((key) => emit({ _tag: "Deployment", destination: HUB_ID, key, before: undefined }))
+      const destination = yield* makeHubDestination({ hub, members, turns, emit, isUsable })
+      const progress = yield* followProgress({ hub, members, turns, emit, isUsable })
       listeners.push((event) => progress.notice(event))
 
       function announce(cities: Iterable<string>): void {

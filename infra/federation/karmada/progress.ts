@@ -5,12 +5,13 @@ import { cityOf, isProjectDeployment } from "../../../domain/deployment.ts"
 import { isAnswered, placedOn, reminder } from "../../../domain/karmada/hub_objects.ts"
 import {
   assessHub,
-  type HubAssessment,
+  type HubFacts,
   hookFailures,
   isTakenUp,
+  isThrough,
   missingHooks,
 } from "../../../domain/karmada/hub_view.ts"
-import { bindingName, HubEvents } from "../../../domain/karmada/resources.ts"
+import { bindingChanged, bindingName, HubEvents } from "../../../domain/karmada/resources.ts"
 import { keyOf, type NamespacedKey } from "../../../domain/kube/meta.ts"
 import type { CellView } from "../../../domain/project_status.ts"
 import { expectedSourcesOf, projectSourceIdsOf } from "../../../domain/records.ts"
@@ -23,6 +24,7 @@ import type { FederationEvent } from "../federator.ts"
 import type { Hub } from "./hub.ts"
 import { listAll } from "./list_all.ts"
 import type { Members } from "./members.ts"
+import type { Turns } from "./turns.ts"
 
 /** A hub's events are too many to watch. They are read only while something is late, and no more often than this. */
 const EVENTS_MILLIS = 30_000
@@ -51,10 +53,11 @@ const neededBy = (onHub: Deployment | undefined): ReadonlyArray<SourceName> => [
 export const followProgress = Effect.fnUntraced(function* (options: {
   readonly hub: Hub
   readonly members: Members
+  readonly turns: Turns
   readonly emit: (event: FederationEvent) => void
   readonly isUsable: () => boolean
 }): Effect.fn.Return<Progress, never, EventRecorder | Stores | Scope.Scope> {
-  const { hub, members, emit, isUsable } = options
+  const { hub, members, turns, emit, isUsable } = options
   const deployments = yield* (yield* Stores).deployments
   const events = yield* EventRecorder
   const clock = yield* Clock.Clock
@@ -82,9 +85,9 @@ export const followProgress = Effect.fnUntraced(function* (options: {
   const copyBinding = ({ metadata }: Deployment, { kind, name }: SourceName) =>
     hub.bindings.get({ namespace: metadata.namespace, name: bindingName(kind, name) })
 
-  function assess(deployment: Deployment, { lagging, hookFailures }: Notes): HubAssessment {
+  function factsOf(deployment: Deployment, { lagging, hookFailures }: Notes): HubFacts {
     const onHub = hub.objects.deployment(deployment.metadata)
-    return assessHub({
+    return {
       city: cityOf(deployment),
       member: members.serving(cityOf(deployment)),
       onHub,
@@ -96,8 +99,9 @@ export const followProgress = Effect.fnUntraced(function* (options: {
       refusals: hub.objects.refusals(deployment),
       heardAt: onHub && heardAt.get(placedOn(onHub)),
       now: clock.currentTimeMillisUnsafe(),
-    })
+    }
   }
+  const assess = (deployment: Deployment, known: Notes) => assessHub(factsOf(deployment, known))
 
   /** Karmada records on a copy's binding the version that it has taken up. */
   const laggingCopies = Effect.fnUntraced(function* (key: NamespacedKey, before: Notes) {
@@ -117,17 +121,23 @@ export const followProgress = Effect.fnUntraced(function* (options: {
     key: NamespacedKey,
   ): Effect.fn.Return<Outcome, ClusterError, Scope.Scope> {
     const deployment = deployments.get(key)
-    if (!deployment || !isProjectDeployment(deployment)) return void notes.delete(keyOf(key))
+    if (!deployment || !isProjectDeployment(deployment)) {
+      turns.end(key)
+      return void notes.delete(keyOf(key))
+    }
     if (!isUsable()) return
     const before = notes.get(keyOf(key)) ?? NO_NOTES
     const lagging = yield* laggingCopies(key, before)
     const onHub = hub.objects.deployment(key)
-    const { overdue } = assess(deployment, { ...NO_NOTES, lagging })
+    const facts = factsOf(deployment, { ...NO_NOTES, lagging })
+    if (isThrough(deployment, facts)) turns.end(key)
+    const plain = assessHub(facts)
+    const { overdue } = plain
     // Events only sharpen a message, so the news goes out without them if they cannot be read.
     const said = overdue && onHub ? yield* Effect.orElseSucceed(eventsIn(onHub.metadata.namespace), () => []) : []
     const learned = { lagging, hookFailures: onHub ? hookFailures(onHub, said) : NO_NOTES.hookFailures }
 
-    const { view, warning, lateSince, recheckAt = Infinity } = assess(deployment, learned)
+    const { view, warning, lateSince, recheckAt = Infinity } = overdue ? assess(deployment, learned) : plain
     const announced = JSON.stringify({ ...view, status: undefined })
     notes.set(keyOf(key), { ...learned, warning, announced })
     if (announced !== before.announced) for (const _tag of ["View", "Instances"] as const) emit({ _tag, key })
@@ -152,9 +162,9 @@ export const followProgress = Effect.fnUntraced(function* (options: {
     if (answers) heardAt.set(placedOn(onHub), clock.currentTimeMillisUnsafe())
   })
   hub.customizations.subscribe(reviewAll)
-  hub.bindings.subscribe(({ metadata, spec: { resource } }) => {
-    const [namespace, { kind, name }] = [hub.tenancy.inward(metadata.namespace), resource]
-    if (namespace === undefined) return
+  hub.bindings.subscribe((binding, before, gone) => {
+    const [namespace, { kind, name }] = [hub.tenancy.inward(binding.metadata.namespace), binding.spec.resource]
+    if (namespace === undefined || (!gone && !bindingChanged(before, binding))) return
     if (kind === Deployments.kind) queue.add({ namespace, name })
     else if (kind === "ConfigMap" || kind === "Secret") addUsers({ namespace, kind, name })
   })

@@ -1,0 +1,75 @@
+/**
+ * Karmada works through its queues in order, so a burst that was written to the hub at once would stand before every
+ * other tenant's change (G9). New templates wait here instead, in a line for each namespace and city.
+ */
+import { Effect, FiberMap, type Scope } from "effect"
+import { PATIENCE_MILLIS } from "../../../domain/karmada/hub_view.ts"
+import { keyOf, type NamespacedKey } from "../../../domain/kube/meta.ts"
+import { normalCity } from "../../../domain/names.ts"
+import { hubBacklog, onScrape } from "../../../telemetry/metrics.ts"
+
+/** Enough to keep a hub busy, and few enough that each gets through well within Karmada's time. */
+export const TURNS_AT_ONCE = 4
+
+export interface Turns {
+  /** Whether the deployment may be written now. If not, it is woken when its turn has come. */
+  readonly take: (key: NamespacedKey, city: string) => boolean
+  /** Gives up its turn, or its place in the line. */
+  readonly end: (key: NamespacedKey) => void
+}
+
+interface Line {
+  readonly id: string
+  /** Oldest first. */
+  readonly waiting: Set<string>
+  readonly underWay: Set<string>
+}
+
+export const makeTurns = Effect.fnUntraced(function* (
+  wake: (key: NamespacedKey) => void,
+): Effect.fn.Return<Turns, never, Scope.Scope> {
+  const lines = new Map<string, Line>()
+  const lineOf = new Map<string, Line>()
+  const setTimer = yield* FiberMap.makeRuntime<never, string>()
+
+  /** A turn runs out, so that a deployment that is stuck holds up no others for good. */
+  function begin(line: Line, key: NamespacedKey): void {
+    line.underWay.add(key.name)
+    const runOut = Effect.sync(() => leave(key))
+    setTimer(keyOf(key), Effect.delay(runOut, PATIENCE_MILLIS.karmada))
+  }
+
+  function leave({ namespace, name }: NamespacedKey): void {
+    const line = lineOf.get(keyOf({ namespace, name }))
+    if (!line) return
+    lineOf.delete(keyOf({ namespace, name }))
+    line.waiting.delete(name)
+    const next = line.underWay.delete(name) ? line.waiting.values().next().value : undefined
+    if (next === undefined) return void (line.underWay.size === 0 && lines.delete(line.id))
+    line.waiting.delete(next)
+    begin(line, { namespace, name: next })
+    wake({ namespace, name: next })
+  }
+
+  function end(key: NamespacedKey): void {
+    if (lineOf.get(keyOf(key))?.underWay.has(key.name)) setTimer(keyOf(key), Effect.void)
+    leave(key)
+  }
+
+  function take({ namespace, name }: NamespacedKey, city: string): boolean {
+    const [key, id] = [{ namespace, name }, keyOf({ namespace, name: normalCity(city) })]
+    // An earlier deployment of this name may have had another city.
+    if (lineOf.get(keyOf(key))?.id !== id) end(key)
+    const line = lines.get(id) ?? { id, waiting: new Set(), underWay: new Set() }
+    lines.set(id, line)
+    lineOf.set(keyOf(key), line)
+    if (line.underWay.has(name)) return true
+    if (line.underWay.size < TURNS_AT_ONCE) begin(line, key)
+    else line.waiting.add(name)
+    return line.underWay.has(name)
+  }
+
+  const waiting = () => lines.values().reduce((sum, line) => sum + line.waiting.size, 0)
+  yield* onScrape(Effect.sync(() => hubBacklog.set({}, waiting())))
+  return { take, end }
+})
