@@ -23,7 +23,7 @@ export type CellView =
       /** Why the deployment, or data that it needs, is not getting through. */
       readonly obstacles: ReadonlyArray<Cause>
       /** What to say until the cell answers, if more than the cell can keep it waiting. */
-      readonly awaiting?: Cause
+      readonly awaiting?: Cause | undefined
     }
 
 export const reportOf = (deployment: Deployment, view: CellView): CellReport | undefined =>

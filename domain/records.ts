@@ -143,6 +143,13 @@ function forTravel({ hash, generation, fault, sources }: TemplateRecord): Templa
   }
 }
 
+/** Whether a record that the destination has is out of date, as when a source has been revoked or made again. */
+export const hasStaleRecord = (deployment: Deployment, copy: Deployment): boolean =>
+  recordsOf(copy).some((sent) => {
+    const own = recordFor(deployment, sent.hash)
+    return own !== undefined && !sameJson(forTravel(own), sent)
+  })
+
 /**
  * The annotations of a deployment's copy on a destination. A record that only the copy has, as after a restore of the
  * project, stays while the cell may be running it. That keeps its data there, and orders nothing (G7).

@@ -159,6 +159,10 @@ export const maxWorkers = sampled(
 )
 export const heldReports = sampled("cellgate_held_reports", "Status writes that are held back.", "controller")
 export const hubBacklog = sampled("cellgate_hub_backlog", "Deployments that wait for their turn at the hub.")
+export const hubTurnsExpired = counter(
+  "cellgate_hub_turns_expired_total",
+  "Turns that ran out before the hub had sent the deployment.",
+)
 export const queueDepth = sampled("workqueue_depth", "Keys that wait for a worker.", "name", "controller")
 export const queueAdds = counter("workqueue_adds_total", "Keys that were queued.", "name", "controller")
 export const queueRetries = counter(

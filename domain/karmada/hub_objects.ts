@@ -1,12 +1,13 @@
 /** The deployments and policies that the manager writes to a hub. */
 import { type Deployment, Deployments } from "../api/deployment.ts"
 import { Annotation, GROUP, Label } from "../api/keys.ts"
+import { sameJson } from "../canonical_json.ts"
 import { type DeliveredDeployment, deliveredDeployment, type Origin } from "../delivered.ts"
 import { cityOf, hashOf } from "../deployment.ts"
 import { diff } from "../kube/merge_patch.ts"
 import { timestamp } from "../kube/meta.ts"
 import { hashedName } from "../names.ts"
-import { recordFor } from "../records.ts"
+import { hasStaleRecord, recordFor } from "../records.ts"
 import { isDraining } from "./cell_report.ts"
 import { hubCity, type Member } from "./clusters.ts"
 import type { Binding, PolicySpec } from "./resources.ts"
@@ -85,6 +86,14 @@ export function hubDeployment(input: {
     finalizers: [],
     spec,
   }
+}
+
+/** Whether the next write would only bring a template that the cell does not have. What bears on running Instances cannot wait. */
+export function canWait(deployment: Deployment, onHub: Deployment | undefined, cluster: string): boolean {
+  if (!onHub) return true
+  const isNew = hashOf(onHub) !== hashOf(deployment) && !recordFor(onHub, hashOf(deployment))
+  const sameRest = sameJson({ ...deployment.spec, template: undefined }, { ...onHub.spec, template: undefined })
+  return isNew && sameRest && placedOn(onHub) === cluster && !hasStaleRecord(deployment, onHub)
 }
 
 /** The annotations that ask the cell to stop a deployment's Instances. */

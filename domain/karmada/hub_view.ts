@@ -43,6 +43,8 @@ export interface HubFacts {
   readonly hookFailures: ReadonlyMap<string, string>
   /** Why the hub refused the manager's writes. */
   readonly refusals: ReadonlyArray<string>
+  /** Since when it has had no answer, if it had to wait for its turn at the hub. */
+  readonly queuedSince: number | undefined
   /** When the cell was last heard from, on any deployment. */
   readonly heardAt: number | undefined
   readonly now: number
@@ -203,11 +205,14 @@ export function assessHub(facts: HubFacts): HubAssessment {
 
   const answerDue = onHub && !isAnswered(onHub) ? sentAt(onHub) + PATIENCE_MILLIS.cell : Infinity
   // A cell that answers other changes is there, and the hub is behind, as it is in a burst.
-  const silentFrom = Math.max(answerDue, (facts.heardAt ?? -Infinity) + PATIENCE_MILLIS.cell)
+  const silentFrom = Math.max(
+    Math.min(answerDue, (facts.queuedSince ?? Infinity) + PATIENCE_MILLIS.cell),
+    (facts.heardAt ?? -Infinity) + PATIENCE_MILLIS.cell,
+  )
   const unanswered = `The cell for ${city} answers other changes, but the hub has not brought its answer to this one`
   const behind = now >= answerDue && blockers.length === 0 ? [unanswered] : []
   // A deployment that is being deleted reports nothing but an unreachable cell.
-  if (onHub && now >= silentFrom && (blockers.length === 0 || isDraining(onHub))) {
+  if (now >= silentFrom && (blockers.length === 0 || (onHub && isDraining(onHub)))) {
     const cause = blockers[0] ?? "its Cellgate manager is down, or the hub is not passing changes on"
     return { view: unreachable(`has not answered a change: ${cause}`), overdue: true }
   }
@@ -222,9 +227,10 @@ export function assessHub(facts: HubFacts): HubAssessment {
     ...copyObstacles(facts, member),
     ...[...blockers, ...behind].map(provisioning),
   ]
-  const route = `Waiting for the hub to pass the deployment to the cell for ${city}, after the namespace's earlier changes, and for the cell to answer`
+  const inLine = `The namespace has many changes for ${city}. They go through the hub in turn, and the cell has yet to answer this one`
+  const awaiting = facts.queuedSince === undefined ? undefined : provisioning(inLine)
   return {
-    view: { _tag: "Healthy", status: onHub && reportedStatus(onHub), obstacles, awaiting: provisioning(route) },
+    view: { _tag: "Healthy", status: onHub && reportedStatus(onHub), obstacles, awaiting },
     warning: unhooked ?? confirmed[0],
     overdue: confirmed.length > 0 || now >= answerDue,
     lateSince: delays.length > 0 ? Math.max(...delays) : undefined,

@@ -32,6 +32,11 @@ const hub = (namespace?: string) => Api.fromKubeconfig(fleet.hub!.kubeconfig).in
 const examine = (...args: string[]) =>
   doctor("--kubeconfig", fleet.project.kubeconfig, "--federation-kubeconfig", fleet.hub!.managerKubeconfig, ...args)
 
+async function metric(name: string): Promise<number> {
+  const text = await (await fetch(fleet.manager("manager").metricsUrl)).text()
+  return Number(new RegExp(`^${name} (\\S+)$`, "m").exec(text)?.[1])
+}
+
 async function expectCleanHub(namespace: string): Promise<void> {
   const kinds = ["WorkloadDeployment", "ConfigMap", "Secret", POLICY, BINDING]
   for (const kind of kinds) expect(await hub(namespace).names(kind), kind).toEqual([])
@@ -94,18 +99,36 @@ describe("faults", () => {
     expect(writes()).toBe(before + 1)
   })
 
-  it("G9: keeps a tenant's burst off a hub that is behind, and sends another tenant's change at once", async () => {
-    const [busy, quiet] = await Promise.all([Tenant.create(fleet.dir), Tenant.create(fleet.dir)])
-    const names = Array.from({ length: TURNS_AT_ONCE + 3 }, (_, index) => `web-${index}`)
+  it("G9: keeps a burst off a hub that is behind, but neither another tenant's change nor a revocation", async () => {
+    const [busy, quiet] = await Promise.all([running("DFW"), Tenant.create(fleet.dir)])
+    const names = Array.from({ length: TURNS_AT_ONCE * 6 }, (_, index) => `more-${index}`)
     const onHub = (t: Tenant) => hub(t.cellNamespace).names("WorkloadDeployment")
-    await run(fleet.process("karmada-controller-manager").stop)
-    await busy.add(configMap("config", { level: "info" }), ...names.map((name) => workload(name, { env })))
-    await busy.until("Workload", names.at(-1)!, "Ready", { message: expect.stringContaining("earlier changes") })
-    await quiet.add(workload("web", {}))
-    await eventually(async () => expect(await onHub(quiet)).toHaveLength(1))
-    expect(await onHub(busy)).toHaveLength(TURNS_AT_ONCE)
-    await run(fleet.process("karmada-controller-manager").start)
+    const inLine = { message: expect.stringContaining("through the hub in turn") }
+    // Without it nothing new is placed, and what has been placed still gets its changes.
+    await run(fleet.process("karmada-scheduler").stop)
+    await busy.add(...names.map((name) => workload(name)))
+    await busy.until("Workload", names.at(-1)!, "Ready", inLine)
+    await busy.setTemplate("web", { env, image: "app:2" })
+    await busy.until("Workload", "web", "Ready", inLine)
+
+    await quiet.add(workload("web"))
+    await busy.project.delete("ConfigMap", "config")
+    await eventually(async () => {
+      expect(await onHub(quiet)).toHaveLength(1)
+      const { metadata } = await busy.cell("DFW").get("WorkloadDeployment", "web-main-dfw")
+      expect(metadata.annotations["compute.datumapis.com/referenced-data-records"]).toContain("SourceNotFound")
+      expect(metadata.finalizers).toBeUndefined()
+    })
+    const waiting = await metric("cellgate_hub_backlog")
+    expect(waiting).toBeGreaterThan(TURNS_AT_ONCE * 2)
+    expect((await onHub(busy)).length).toBeLessThan(names.length)
+
+    const expired = await metric("cellgate_hub_turns_expired_total")
+    await run(fleet.process("karmada-scheduler").start)
     for (const name of names) await busy.ready(name)
+    // The line moved because Karmada had done its part, not because time passed.
+    expect((await metric("cellgate_hub_turns_expired_total")) - expired).toBeLessThan(waiting)
+    expect(await metric("cellgate_hub_backlog")).toBe(0)
   })
 
   it("reports a cell that is offline, and catches it up and cleans it when it is back", async () => {

@@ -2,7 +2,8 @@ import { expect, it } from "vitest"
 import { hashOf } from "../../domain/deployment.ts"
 import { claimsCopies } from "../../domain/karmada/claims.ts"
 import { chooseMember } from "../../domain/karmada/clusters.ts"
-import { cityPolicy, drainRequest, hubDeployment, mustDrain } from "../../domain/karmada/hub_objects.ts"
+import { canWait, cityPolicy, drainRequest, hubDeployment, mustDrain } from "../../domain/karmada/hub_objects.ts"
+import { bindingChanged } from "../../domain/karmada/resources.ts"
 import { assessHub, isTakenUp, isThrough } from "../../domain/karmada/hub_view.ts"
 import { template } from "../support/manifests.ts"
 
@@ -43,6 +44,31 @@ it("writes a deployment with no finalizer and no tenant's key, and does not date
   expect(written().annotations).toHaveProperty(["compute.datumapis.com/sent-at"])
   const claimed = onHub({ cell }, { "propagationpolicy.karmada.io/name": "city-dfw" })
   expect(written(claimed, 9000).annotations).not.toHaveProperty(["compute.datumapis.com/sent-at"])
+})
+
+it("lets a new template wait for its turn, but nothing that bears on the running instances", () => {
+  const [record] = deployment.status.templates
+  const next = { ...spec, template: template({ image: "next" }) }
+  const edited = (sources = record.sources, more = {}): any => ({
+    ...deployment,
+    spec: { ...next, ...more },
+    status: {
+      templates: [
+        { ...record, sources },
+        { hash: hashOf({ spec: next }), generation: 2, sources: [] },
+      ],
+    },
+  })
+  expect([canWait(deployment, undefined, "cell"), canWait(edited(), onHub(), "cell")]).toEqual([true, true])
+  const revoked = [{ kind: "Secret", name: "db", fault: { reason: "SourceNotFound", message: "gone" } }]
+  expect({
+    same: canWait(deployment, onHub(), "cell"),
+    revoked: canWait(edited(revoked), onHub(), "cell"),
+    recreated: canWait(edited([{ ...record.sources[0], uid: "new" }]), onHub(), "cell"),
+    scaled: canWait(edited(undefined, { scaleSettings: { minReplicas: 4 } }), onHub(), "cell"),
+    moved: canWait(edited(), onHub(), "other"),
+    rolledBack: canWait(deployment, { ...onHub(), spec: next }, "cell"),
+  }).toEqual({ same: false, revoked: false, recreated: false, scaled: false, moved: false, rolledBack: false })
 })
 
 it("drains a deployment until its cell reports no Instance", () => {
@@ -149,6 +175,27 @@ it("does not call a cell unreachable while it answers other changes, and does 50
     recheckAt: 105_000,
   })
   expect(late(105_000, 55_000).view._tag).toBe("CellUnreachable")
+})
+
+it("G3: says that a deployment is in line, and calls its cell unreachable if that answers nothing meanwhile", () => {
+  const inLine = (now: number, heardAt?: number) => assess({ onHub: undefined, queuedSince: 1000, now, heardAt })
+  expect(inLine(2000)).toMatchObject({
+    view: { _tag: "Healthy", awaiting: { message: expect.stringContaining("in turn") } },
+    recheckAt: 51_000,
+  })
+  expect([inLine(51_000), inLine(51_000, 40_000)].map(({ view }) => view._tag)).toEqual(["CellUnreachable", "Healthy"])
+  expect(assess({ onHub: undefined, now: 51_000 }).view).toMatchObject({ _tag: "Healthy", awaiting: undefined })
+})
+
+it("looks again at a binding for any change but that of its version alone", () => {
+  const before: any = binding()
+  const withMeta = (more: object) => ({ ...before, metadata: { ...before.metadata, ...more } })
+  const changes = [withMeta({ annotations }), withMeta({ uid: "new" }), { ...before, spec: {} }, failed("quota")]
+  expect(changes.map((after) => bindingChanged(before, after))).toEqual([true, true, true, true])
+  expect([before, undefined].map((was) => bindingChanged(was, withMeta({ resourceVersion: "9" })))).toEqual([
+    false,
+    true,
+  ])
 })
 
 it("reminds Karmada once of a late copy, and not at all if it ignores dependencies", () => {

@@ -32,6 +32,18 @@ it.effect("hands each turn that ends to the longest waiter, however often the ot
   }),
 )
 
+it.effect("tells who waits, and tells a listener once", () =>
+  Effect.gen(function* () {
+    const { take, subscribe, isWaiting, isFull } = yield* crowded
+    const joined: string[] = []
+    subscribe(({ name }) => joined.push(name))
+    for (const name of ["a", "d", "d", "first-0"]) take(key(name), "DFW")
+    expect(joined).toEqual(["d"])
+    expect(["d", "first-0", "unknown"].map((name) => isWaiting(key(name)))).toEqual([true, false, false])
+    expect([isFull("busy", "dfw"), isFull("busy", "ORD")]).toEqual([true, false])
+  }),
+)
+
 it.effect("passes over one that has left the line, or has come back for another city", () =>
   Effect.gen(function* () {
     const { take, end, woken } = yield* crowded

@@ -5,9 +5,10 @@
 import { Clock, Effect, type Scope, Semaphore } from "effect"
 import { type Deployment, Deployments } from "../../../domain/api/deployment.ts"
 import { Label } from "../../../domain/api/keys.ts"
-import { cityOf, deliveredBy, hashOf } from "../../../domain/deployment.ts"
+import { cityOf, deliveredBy } from "../../../domain/deployment.ts"
 import { hubCity, type Member } from "../../../domain/karmada/clusters.ts"
 import {
+  canWait,
   cityPolicy,
   drainRequest,
   hubDeployment,
@@ -89,17 +90,20 @@ export const makeHubDestination = Effect.fnUntraced(function* (options: {
     return isTerminating(policy) ? policy : yield* policies.update(policy, { labels: metadata.labels, spec })
   })
 
-  /** One that was refused is tried again out of turn, or the reason would drop out of its status while it waited. */
-  function needsTurn(deployment: Deployment): boolean {
-    const onHub = objects.deployment(deployment.metadata)
-    return (!onHub || hashOf(onHub) !== hashOf(deployment)) && !objects.isRefused(deployment.metadata)
+  function mustWait(deployment: Deployment, member: Member): boolean {
+    const key = deployment.metadata
+    // One that was refused is tried again out of turn, or the reason would drop out of its status while it waited.
+    if (canWait(deployment, objects.deployment(key), member.name) && !objects.isRefused(key))
+      return !turns.take(key, cityOf(deployment))
+    if (turns.isWaiting(key)) turns.end(key)
+    return false
   }
 
   const writeDeployment = Effect.fnUntraced(function* (deployment: Deployment) {
     const member = members.serving(cityOf(deployment))
     // Karmada does not try a binding again when the CRDs arrive, so none is made before they have.
     if (!member || (!member.hasApi && !objects.deployment(deployment.metadata))) return
-    if (needsTurn(deployment) && !turns.take(deployment.metadata, cityOf(deployment))) return
+    if (mustWait(deployment, member)) return
     const namespace = yield* objects.ensureNamespace(deployment.metadata.namespace)
     const policy = { namespace, name: policyName(hubCity(cityOf(deployment))) }
     const count = (step: number) => {

@@ -34,9 +34,7 @@ export function makeMembers({ clusters, policies, tenancy }: Hub): Members {
         )
       }
       const cities = new Set([...before.keys(), ...chosen.keys()])
-      return [...cities].filter(
-        (city) => !sameJson(before.get(city), chosen.get(city)),
-      )
+      return [...cities].filter((city) => !sameJson(before.get(city), chosen.get(city)))
     },
   }
 }

@@ -1,7 +1,7 @@
 /** Watches what Karmada makes of each deployment, and says when there is news for its user or the operator. */
 import { Clock, Effect, type Scope } from "effect"
 import { type Deployment, Deployments } from "../../../domain/api/deployment.ts"
-import { cityOf, isProjectDeployment } from "../../../domain/deployment.ts"
+import { cityOf, hashOf, isProjectDeployment } from "../../../domain/deployment.ts"
 import { isAnswered, placedOn, reminder } from "../../../domain/karmada/hub_objects.ts"
 import {
   assessHub,
@@ -12,7 +12,7 @@ import {
   missingHooks,
 } from "../../../domain/karmada/hub_view.ts"
 import { bindingChanged, bindingName, HubEvents } from "../../../domain/karmada/resources.ts"
-import { keyOf, type NamespacedKey } from "../../../domain/kube/meta.ts"
+import { isTerminating, keyOf, type NamespacedKey } from "../../../domain/kube/meta.ts"
 import type { CellView } from "../../../domain/project_status.ts"
 import { expectedSourcesOf, projectSourceIdsOf } from "../../../domain/records.ts"
 import { sourceId, type SourceKey, type SourceName, tokenOf } from "../../../domain/references.ts"
@@ -33,6 +33,7 @@ const EVENTS_MILLIS = 30_000
 interface Notes {
   readonly lagging: ReadonlyMap<string, number>
   readonly hookFailures: ReadonlyMap<string, string>
+  readonly queuedSince?: number | undefined
   readonly warning?: string | undefined
   /** The view as last announced. */
   readonly announced?: string
@@ -85,11 +86,11 @@ export const followProgress = Effect.fnUntraced(function* (options: {
   const copyBinding = ({ metadata }: Deployment, { kind, name }: SourceName) =>
     hub.bindings.get({ namespace: metadata.namespace, name: bindingName(kind, name) })
 
-  function factsOf(deployment: Deployment, { lagging, hookFailures }: Notes): HubFacts {
-    const onHub = hub.objects.deployment(deployment.metadata)
+  function factsOf(deployment: Deployment, { lagging, hookFailures, queuedSince }: Notes): HubFacts {
+    const [onHub, member] = [hub.objects.deployment(deployment.metadata), members.serving(cityOf(deployment))]
     return {
       city: cityOf(deployment),
-      member: members.serving(cityOf(deployment)),
+      member,
       onHub,
       binding: onHub && hub.bindingOf(onHub),
       copies: onHub ? neededBy(onHub).map((source) => [source, copyBinding(onHub, source)]) : [],
@@ -97,7 +98,8 @@ export const followProgress = Effect.fnUntraced(function* (options: {
       missingHooks: missingHooks(hub.customizations.all()),
       hookFailures,
       refusals: hub.objects.refusals(deployment),
-      heardAt: onHub && heardAt.get(placedOn(onHub)),
+      queuedSince,
+      heardAt: heardAt.get(member?.name),
       now: clock.currentTimeMillisUnsafe(),
     }
   }
@@ -117,25 +119,36 @@ export const followProgress = Effect.fnUntraced(function* (options: {
     return lagging
   })
 
+  /** It is kept past the deployment's turn, until the answer, so that its status need not change in between. */
+  function queuedSinceOf(deployment: Deployment, before: Notes): number | undefined {
+    if (turns.isWaiting(deployment.metadata)) return before.queuedSince ?? clock.currentTimeMillisUnsafe()
+    const onHub = hub.objects.deployment(deployment.metadata)
+    const isOver = onHub !== undefined && hashOf(onHub) === hashOf(deployment) && isAnswered(onHub)
+    return isOver || isTerminating(deployment) || !members.serving(cityOf(deployment)) ? undefined : before.queuedSince
+  }
+
   const reconcile = Effect.fnUntraced(function* (
     key: NamespacedKey,
   ): Effect.fn.Return<Outcome, ClusterError, Scope.Scope> {
+    const before = notes.get(keyOf(key)) ?? NO_NOTES
+    const lagging = isUsable() && deployments.get(key) ? yield* laggingCopies(key, before) : before.lagging
+    // Only after that wait, or a template saved meanwhile would lose its place in the line.
     const deployment = deployments.get(key)
     if (!deployment || !isProjectDeployment(deployment)) {
       turns.end(key)
       return void notes.delete(keyOf(key))
     }
-    if (!isUsable()) return
-    const before = notes.get(keyOf(key)) ?? NO_NOTES
-    const lagging = yield* laggingCopies(key, before)
+    // An outage of the hub is no silence of the cell's.
+    if (!isUsable()) return void notes.set(keyOf(key), { ...before, queuedSince: undefined })
     const onHub = hub.objects.deployment(key)
-    const facts = factsOf(deployment, { ...NO_NOTES, lagging })
+    const queuedSince = queuedSinceOf(deployment, before)
+    const facts = factsOf(deployment, { ...NO_NOTES, lagging, queuedSince })
     if (isThrough(deployment, facts)) turns.end(key)
     const plain = assessHub(facts)
     const { overdue } = plain
     // Events only sharpen a message, so the news goes out without them if they cannot be read.
     const said = overdue && onHub ? yield* Effect.orElseSucceed(eventsIn(onHub.metadata.namespace), () => []) : []
-    const learned = { lagging, hookFailures: onHub ? hookFailures(onHub, said) : NO_NOTES.hookFailures }
+    const learned = { lagging, queuedSince, hookFailures: onHub ? hookFailures(onHub, said) : NO_NOTES.hookFailures }
 
     const { view, warning, lateSince, recheckAt = Infinity } = overdue ? assess(deployment, learned) : plain
     const announced = JSON.stringify({ ...view, status: undefined })
@@ -161,6 +174,7 @@ export const followProgress = Effect.fnUntraced(function* (options: {
     const answers = !gone && before !== undefined && !isAnswered(before) && isAnswered(onHub)
     if (answers) heardAt.set(placedOn(onHub), clock.currentTimeMillisUnsafe())
   })
+  turns.subscribe(queue.add)
   hub.customizations.subscribe(reviewAll)
   hub.bindings.subscribe((binding, before, gone) => {
     const [namespace, { kind, name }] = [hub.tenancy.inward(binding.metadata.namespace), binding.spec.resource]
@@ -170,7 +184,12 @@ export const followProgress = Effect.fnUntraced(function* (options: {
   })
 
   return {
-    view: (deployment) => assess(deployment, notes.get(keyOf(deployment.metadata)) ?? NO_NOTES).view,
+    view: (deployment) => {
+      const known = notes.get(keyOf(deployment.metadata)) ?? NO_NOTES
+      // A new deployment's first status can say that it will wait, which saves a second write.
+      const willWait = !deployment.status && turns.isFull(deployment.metadata.namespace, cityOf(deployment))
+      return assess(deployment, willWait ? { ...known, queuedSince: clock.currentTimeMillisUnsafe() } : known).view
+    },
     notice: (event) => {
       if (event._tag === "Deployment") queue.add(event.key)
       if (event._tag === "Copy") addUsers(event.key)

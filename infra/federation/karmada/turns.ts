@@ -6,7 +6,7 @@ import { Effect, FiberMap, type Scope } from "effect"
 import { PATIENCE_MILLIS } from "../../../domain/karmada/hub_view.ts"
 import { keyOf, type NamespacedKey } from "../../../domain/kube/meta.ts"
 import { normalCity } from "../../../domain/names.ts"
-import { hubBacklog, onScrape } from "../../../telemetry/metrics.ts"
+import { hubBacklog, hubTurnsExpired, onScrape } from "../../../telemetry/metrics.ts"
 
 /** Enough to keep a hub busy, and few enough that each gets through well within Karmada's time. */
 export const TURNS_AT_ONCE = 4
@@ -16,6 +16,11 @@ export interface Turns {
   readonly take: (key: NamespacedKey, city: string) => boolean
   /** Gives up its turn, or its place in the line. */
   readonly end: (key: NamespacedKey) => void
+  readonly isWaiting: (key: NamespacedKey) => boolean
+  /** Whether a deployment that had no turn yet would have to wait. */
+  readonly isFull: (namespace: string, city: string) => boolean
+  /** Calls the listener when a deployment begins to wait. */
+  readonly subscribe: (listener: (key: NamespacedKey) => void) => void
 }
 
 interface Line {
@@ -25,17 +30,25 @@ interface Line {
   readonly underWay: Set<string>
 }
 
+const lineId = (namespace: string, city: string): string => keyOf({ namespace, name: normalCity(city) })
+
 export const makeTurns = Effect.fnUntraced(function* (
   wake: (key: NamespacedKey) => void,
 ): Effect.fn.Return<Turns, never, Scope.Scope> {
   const lines = new Map<string, Line>()
   const lineOf = new Map<string, Line>()
+  const listeners: Array<(key: NamespacedKey) => void> = []
+  const isFull = (namespace: string, city: string): boolean =>
+    (lines.get(lineId(namespace, city))?.underWay.size ?? 0) >= TURNS_AT_ONCE
   const setTimer = yield* FiberMap.makeRuntime<never, string>()
 
   /** A turn runs out, so that a deployment that is stuck holds up no others for good. */
   function begin(line: Line, key: NamespacedKey): void {
     line.underWay.add(key.name)
-    const runOut = Effect.sync(() => leave(key))
+    const runOut = Effect.sync(() => {
+      hubTurnsExpired.inc()
+      leave(key)
+    })
     setTimer(keyOf(key), Effect.delay(runOut, PATIENCE_MILLIS.karmada))
   }
 
@@ -45,7 +58,10 @@ export const makeTurns = Effect.fnUntraced(function* (
     lineOf.delete(keyOf({ namespace, name }))
     line.waiting.delete(name)
     const next = line.underWay.delete(name) ? line.waiting.values().next().value : undefined
-    if (next === undefined) return void (line.underWay.size === 0 && lines.delete(line.id))
+    if (next === undefined) {
+      if (line.underWay.size === 0) lines.delete(line.id)
+      return
+    }
     line.waiting.delete(next)
     begin(line, { namespace, name: next })
     wake({ namespace, name: next })
@@ -57,19 +73,29 @@ export const makeTurns = Effect.fnUntraced(function* (
   }
 
   function take({ namespace, name }: NamespacedKey, city: string): boolean {
-    const [key, id] = [{ namespace, name }, keyOf({ namespace, name: normalCity(city) })]
+    const [key, id] = [{ namespace, name }, lineId(namespace, city)]
     // An earlier deployment of this name may have had another city.
     if (lineOf.get(keyOf(key))?.id !== id) end(key)
     const line = lines.get(id) ?? { id, waiting: new Set(), underWay: new Set() }
     lines.set(id, line)
     lineOf.set(keyOf(key), line)
-    if (line.underWay.has(name)) return true
-    if (line.underWay.size < TURNS_AT_ONCE) begin(line, key)
-    else line.waiting.add(name)
-    return line.underWay.has(name)
+    if (line.underWay.has(name) || line.waiting.has(name)) return line.underWay.has(name)
+    if (!isFull(namespace, city)) {
+      begin(line, key)
+      return true
+    }
+    line.waiting.add(name)
+    for (const listener of listeners) listener(key)
+    return false
   }
 
   const waiting = () => lines.values().reduce((sum, line) => sum + line.waiting.size, 0)
   yield* onScrape(Effect.sync(() => hubBacklog.set({}, waiting())))
-  return { take, end }
+  return {
+    take,
+    end,
+    isFull,
+    isWaiting: (key) => lineOf.get(keyOf(key))?.waiting.has(key.name) ?? false,
+    subscribe: (listener) => void listeners.push(listener),
+  }
 })
