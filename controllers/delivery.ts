@@ -2,7 +2,7 @@
 import { Effect } from "effect"
 import type { Deployment } from "../domain/api/deployment.ts"
 import { Finalizer } from "../domain/api/keys.ts"
-import { wouldMislead } from "../domain/companion.ts"
+import { isAhead, wouldMislead } from "../domain/companion.ts"
 import { cityOf, isProjectDeployment, projectCitiesOf } from "../domain/deployment.ts"
 import { hasFinalizer, isTerminating, type NamespacedKey } from "../domain/kube/meta.ts"
 import {
@@ -45,8 +45,9 @@ export const deliveryController = Effect.gen(function* () {
       for (const need of record.sources.filter(({ version }) => version !== undefined)) {
         const key = { namespace, kind: need.kind, name: need.name }
         const copy = yield* destination.copy(key)
-        const ours = copy && isCopyOf(destination.installation, copy)
-        if (ours && wouldMislead(need, copy, yield* sources.describe(key))) return
+        if (!copy || !isCopyOf(destination.installation, copy)) continue
+        const source = yield* isAhead(copy, need) ? sources.describeFresh(key) : sources.describe(key)
+        if (wouldMislead(need, copy, source)) return
       }
     }
     yield* destination.writeDeployment(deployment)

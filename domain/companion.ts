@@ -72,6 +72,10 @@ export function companionStep(state: CompanionState): CompanionStep {
 export const mustRecreate = (copy: Facts, wanted: Facts): boolean =>
   copy.type !== wanted.type || (copy.immutable && (!wanted.immutable || copy.digest !== wanted.digest))
 
+/** Such a copy may date from before a restore of the project. So may the cache, which cannot then vouch for it. */
+export const isAhead = ({ stamp }: Facts, need: SourceRecord): boolean =>
+  isAtLeast(stamp, need) && stamp?.version !== need.version
+
 /**
  * Whether a copy would pass the gate with the wrong bytes, as one can after the project is restored from a backup.
  * The template that it would let through is sent only once it is rewritten.

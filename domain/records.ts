@@ -78,7 +78,9 @@ export const recordsChanged = (before: Deployment | undefined, after: Deployment
 
 /** Whether the destination's copy was made from the project's present spec. */
 export const wasSent = (deployment: Deployment, copy: Deployment | undefined): boolean =>
-  copy !== undefined && recordFor(copy, hashOf(deployment))?.generation === generationOf(deployment)
+  copy !== undefined &&
+  hashOf(copy) === hashOf(deployment) &&
+  recordFor(copy, hashOf(deployment))?.generation === generationOf(deployment)
 
 /** The templates that a deployment's copy on a destination may be running. */
 const hashesOn = (copy: Deployment | undefined): ReadonlySet<string> =>
