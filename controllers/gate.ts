@@ -1,5 +1,5 @@
 /** On a cell: judges an Instance's `ReferencedData` and `Quota` gates in one pass, and removes those that are met. */
-import { Clock, Effect, RcMap, Semaphore } from "effect"
+import { Clock, Effect } from "effect"
 import { type Instance, Instances } from "../domain/api/instance.ts"
 import { Gate } from "../domain/api/keys.ts"
 import type { WorkloadDeployment } from "../domain/api/workload_deployment.ts"
@@ -32,6 +32,7 @@ import {
   Stores,
   subjectOf,
 } from "../infra/mod.ts"
+import { makeKeyedSemaphore } from "../infra/runtime/keyed_semaphore.ts"
 
 const hasDataGate = (instance: Instance): boolean => gatesOf(instance).includes(Gate.referencedData)
 
@@ -88,7 +89,7 @@ export const gateController = Effect.gen(function* () {
   })
 
   // Two grants at once could both take a namespace's last place.
-  const locks = yield* RcMap.make({ lookup: (_namespace: string) => Semaphore.make(1) })
+  const oneAtATime = yield* makeKeyedSemaphore(1)
 
   const reconcile = Effect.fnUntraced(function* (key: NamespacedKey, { throttle }: ReconcileContext) {
     const instance = instances.get(key)
@@ -97,8 +98,7 @@ export const gateController = Effect.gen(function* () {
 
     const data = yield* judge(instance, deployment)
     const storing = store(instance, deployment, data, throttle)
-    const granting = Effect.flatMap(RcMap.get(locks, key.namespace), (lock) => lock.withPermit(storing))
-    const stored = yield* awaitsQuota(instance) ? Effect.scoped(granting) : storing
+    const stored = yield* awaitsQuota(instance) ? oneAtATime(key.namespace, storing) : storing
     const before = conditionOf(instance.status, "ReferencedDataReady")
     if (stored !== instance && data?.reason === "AwaitingPropagation" && before?.reason !== data.reason)
       yield* announce(stored, "Warning", data)

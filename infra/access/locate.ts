@@ -20,7 +20,8 @@ import type { BadInput } from "../documents.ts"
 import { clusterIdOf } from "../federation/tenancy.ts"
 import { Timings } from "../runtime/timings.ts"
 import { Settings } from "../settings.ts"
-import { makeShared, makeTurns } from "./lookups.ts"
+import { makeKeyedSemaphore } from "../runtime/keyed_semaphore.ts"
+import { makeShared } from "./lookups.ts"
 import { type AccessRefused, cellIsDown, notOptedIn, refused } from "./refusal.ts"
 
 /** How a mode reaches its cells. In single mode that is the project's own kubeconfig. */
@@ -59,7 +60,7 @@ export const makeLocator = Effect.fnUntraced(function* (way: WayIn) {
   const [project, cities, settings] = [yield* ClusterClient, yield* Cities, yield* Settings]
   const { accessLookup } = yield* Timings
   const shared = yield* makeShared<Located, AccessRefused>()
-  const inTurn = yield* makeTurns(LOOKUPS_AT_ONCE)
+  const inTurn = yield* makeKeyedSemaphore(LOOKUPS_AT_ONCE)
   let installation: string | undefined
 
   const tenantOf = Effect.fnUntraced(function* (name: string) {

@@ -1,5 +1,5 @@
 /** A lookup lists all of a namespace's Pods, and a tenant may ask for hundreds at once. This bounds their cost (G9). */
-import { Deferred, Effect, RcMap, Semaphore } from "effect"
+import { Deferred, Effect } from "effect"
 
 /** Callers with one id share a lookup. None joins one that has begun, whose answer may be from before it asked. */
 export const makeShared = Effect.fnUntraced(function* <A, E>() {
@@ -24,11 +24,4 @@ export const makeShared = Effect.fnUntraced(function* <A, E>() {
     }
     return yield* Effect.interruptible(Deferred.await(answer))
   }, Effect.uninterruptible)
-})
-
-/** Runs at most `most` effects at a time for each id. */
-export const makeTurns = Effect.fnUntraced(function* (most: number) {
-  const semaphores = yield* RcMap.make({ lookup: (_id: string) => Semaphore.make(most) })
-  return <A, E, R>(id: string, effect: Effect.Effect<A, E, R>) =>
-    Effect.scoped(Effect.flatMap(RcMap.get(semaphores, id), (semaphore) => semaphore.withPermit(effect)))
 })

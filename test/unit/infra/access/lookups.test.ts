@@ -1,6 +1,7 @@
 import { expect, it } from "@effect/vitest"
 import { Effect, Fiber, Result } from "effect"
-import { makeShared, makeTurns } from "../../../../infra/access/lookups.ts"
+import { makeShared } from "../../../../infra/access/lookups.ts"
+import { makeKeyedSemaphore } from "../../../../infra/runtime/keyed_semaphore.ts"
 import { after, settle } from "../../../support/in_memory.ts"
 
 /** Each lookup takes a second, and answers with its number. */
@@ -48,7 +49,7 @@ it.effect("keeps no failure, and lets a lookup that hangs delay no other id", ()
 
 it.effect("G9: runs only so many at a time for one id, and keeps no other waiting", () =>
   Effect.gen(function* () {
-    const [inTurn, { state, lookup }] = [yield* makeTurns(2), counting()]
+    const [inTurn, { state, lookup }] = [yield* makeKeyedSemaphore(2), counting()]
     for (let count = 0; count < 5; count++) yield* Effect.forkChild(inTurn("a/dfw", lookup))
     yield* settle
     expect(state.begun).toBe(2)
