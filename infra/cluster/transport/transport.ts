@@ -1,8 +1,9 @@
 /** HTTP to one API server: kept-alive connections, credentials that refresh, and `Retry-After`. */
+import { setImmediate } from "node:timers/promises"
 import { createSecureContext, type SecureContext } from "node:tls"
 import { Clock, Duration, Effect, type Scope, Semaphore } from "effect"
-import { Agent, type Dispatcher, ProxyAgent } from "undici"
-import { canonicalJson } from "../../../domain/canonical_json.ts"
+import { type Dispatcher, Pool, ProxyAgent } from "undici"
+import { sha256 } from "../../../domain/canonical_json.ts"
 import { FIELD_MANAGER } from "../../../domain/kube/meta.ts"
 import type { BadInput } from "../../documents.ts"
 import { inSeconds, Timings } from "../../runtime/timings.ts"
@@ -12,8 +13,11 @@ import { type HttpBody, overNetwork, type Reading, readText } from "./body.ts"
 import { type Credentials, credentialSource } from "./credentials.ts"
 import { fenced, WriteFence } from "./fence.ts"
 
-const CONNECTIONS = 32
+/** Under way at once, watches aside. Each has a connection to itself. */
+const MOST_REQUESTS = 32
 const THROTTLED_ATTEMPTS = 5
+/** Without a reason, each abort builds an exception and its stack. */
+const GIVEN_UP = new Error("the request was given up")
 
 export interface HttpRequest {
   readonly method: "GET" | "POST" | "PATCH" | "DELETE"
@@ -22,7 +26,7 @@ export interface HttpRequest {
   readonly body?: string | undefined
   /** For each attempt, with the reading of its answer. */
   readonly deadline: Duration.Duration
-  /** A watch holds its connection, so it must not come from the bounded pool. */
+  /** A watch holds its connection, so it must not count as a request under way. */
   readonly longLived?: boolean
 }
 
@@ -40,25 +44,27 @@ interface Session {
   readonly source: Effect.Effect<Credentials, BadInput>
   readonly credentials: Credentials
   readonly loadedAt: number
-  readonly pools: { readonly identity: string; readonly requests: Dispatcher; readonly watches: Dispatcher }
+  /** Watches share it, and so take over the connections that their lists opened. */
+  readonly pool: { readonly identity: string; readonly connections: Dispatcher }
 }
 
 function dispatcher(
-  { cluster }: Kubeconfig,
+  { cluster, server }: Kubeconfig,
   tls: Credentials["tls"] & { readonly secureContext: SecureContext },
-  connections: number | null,
   keepAlive: Duration.Duration,
 ): Dispatcher {
   // Deadlines are Effect's. HTTP/1.1, so that one dead connection fails one request.
   const options = {
-    connections,
     allowH2: false,
     keepAliveTimeout: Duration.toMillis(keepAlive),
+    keepAliveMaxTimeout: Duration.toMillis(keepAlive),
     headersTimeout: 0,
     bodyTimeout: 0,
   }
   const uri = cluster["proxy-url"]
-  return uri ? new ProxyAgent({ ...options, uri, requestTls: tls }) : new Agent({ ...options, connect: tls })
+  return uri
+    ? new ProxyAgent({ ...options, uri, requestTls: tls })
+    : new Pool(server.origin, { ...options, connect: tls })
 }
 
 function retryAfterSeconds(code: number, header: unknown, now: number): number | undefined {
@@ -76,16 +82,15 @@ export const makeTransport = Effect.fnUntraced(function* (
   const reading: Reading = { bytes: 0 }
   yield* Effect.addFinalizer(() => Effect.promise(() => Promise.allSettled([...open].map((pool) => pool.destroy()))))
 
-  function poolsFor(config: Kubeconfig, credentials: Credentials, before: Session["pools"] | undefined) {
-    const identity = canonicalJson([JSON.stringify(credentials.tls), config.cluster["proxy-url"] ?? ""])
+  function poolFor(config: Kubeconfig, credentials: Credentials, before: Session["pool"] | undefined) {
+    const identity = sha256(JSON.stringify([credentials.tls, config.server.origin, config.cluster["proxy-url"]]))
     if (before?.identity === identity) return before
-    for (const pool of before ? [before.requests, before.watches] : []) pool.close(() => open.delete(pool))
+    before?.connections.close(() => open.delete(before.connections))
     // Otherwise each connection, and each attempt at one, parses the certificates again and keeps its own.
     const tls = { ...credentials.tls, secureContext: createSecureContext(credentials.tls) }
-    const requests = dispatcher(config, tls, CONNECTIONS, keepAlive)
-    const watches = dispatcher(config, tls, null, keepAlive)
-    open.add(requests).add(watches)
-    return { identity, requests, watches }
+    const connections = dispatcher(config, tls, keepAlive)
+    open.add(connections)
+    return { identity, connections }
   }
 
   /** After a 401 everything is read again, since a plugin's cached token may have been revoked. */
@@ -94,8 +99,8 @@ export const makeTransport = Effect.fnUntraced(function* (
     const config = kept?.config ?? (yield* loadConfig)
     const source = kept?.source ?? credentialSource(config)
     const credentials = yield* source
-    const pools = poolsFor(config, credentials, before?.pools)
-    return { config, source, credentials, pools, loadedAt: yield* Clock.currentTimeMillis }
+    const pool = poolFor(config, credentials, before?.pool)
+    return { config, source, credentials, pool, loadedAt: yield* Clock.currentTimeMillis }
   })
 
   let session: Session = yield* load(undefined, false)
@@ -118,7 +123,7 @@ export const makeTransport = Effect.fnUntraced(function* (
     if (now - session.loadedAt > Duration.toMillis(credentialsLife)) yield* renew(session, false)
     const used = session
     const { server } = used.config
-    const pool = request.longLived ? used.pools.watches : used.pools.requests
+    const pool = used.pool.connections
     const mayWrite = request.method === "GET" ? undefined : yield* WriteFence
     const response = yield* overNetwork(() =>
       (mayWrite ? fenced(pool, mayWrite) : pool).request({
@@ -140,14 +145,17 @@ export const makeTransport = Effect.fnUntraced(function* (
     return { ok: false, code, text, retryAfter: retryAfterSeconds(code, response.headers["retry-after"], now) }
   })
 
+  const underWay = yield* Semaphore.make(MOST_REQUESTS)
   return Effect.fnUntraced(function* (request, read) {
     const attempt = Effect.suspend(() => {
-      // An answer that was read to its end needs no abort, which would build an exception and its stack.
       const controller = new AbortController()
       return Effect.onError(exchange(request, read, controller.signal, true), () =>
-        Effect.sync(() => controller.abort()),
+        Effect.sync(() => controller.abort(GIVEN_UP)),
       )
     }).pipe(
+      // `undici` frees a connection one turn after its answer. A request that came sooner would open another.
+      Effect.tap(Effect.promise(() => setImmediate())),
+      (sending) => (request.longLived ? sending : underWay.withPermit(sending)),
       Effect.timeoutOrElse({
         duration: request.deadline,
         orElse: () => Effect.fail(new Unreachable({ message: `no answer within ${inSeconds(request.deadline)}` })),
