@@ -4,7 +4,6 @@ import { type CellHealth, cellHealth, type Heartbeat, type Outage } from "../../
 import type { ClusterClient } from "../cluster/client.ts"
 import { type ClusterError, Unreachable } from "../cluster/errors.ts"
 import type { Feed } from "../cluster/reflector.ts"
-import { backoffMillis } from "../runtime/backoff.ts"
 import { Timings } from "../runtime/timings.ts"
 
 /** For a destination's caches. After a broken watch each begins with a list, so only the probe tries one that is down. */
@@ -19,6 +18,12 @@ export function whileAnswering(
     ...client,
     list: (resource, options) => answering.whenOpen(Effect.raceFirst(client.list(resource, options), givenUp)),
   }
+}
+
+/** Probes go to different clusters, so they need no spreading, and one waking for many takes far less CPU. */
+function untilTick(from: number, interval: Duration.Duration, tick: Duration.Duration, now: number): Duration.Duration {
+  const due = from + Duration.toMillis(interval)
+  return Duration.millis(Math.max(0, due - (due % Duration.toMillis(Duration.min(tick, interval))) - now))
 }
 
 export const keepProbing = Effect.fnUntraced(function* (options: {
@@ -77,10 +82,11 @@ export const keepProbing = Effect.fnUntraced(function* (options: {
     const outages = unanswered > 0 ? [outage, ...own] : [...own, outage]
     health = cellHealth({ before, connected, outages, heartbeat: options.heartbeat(now), timings, now })
     yield* options.afterEach(health, before)
-    if (health._tag === "Healthy" && !outages.some(Boolean)) return timings.probeHealthy
+    const pause = (from: number, interval: Duration.Duration) => untilTick(from, interval, timings.probeUnhealthy, now)
+    if (health._tag === "Healthy" && !outages.some(Boolean)) return pause(now, timings.probeHealthy)
     if (unanswered === 0 || health._tag !== "Unreachable") return timings.probeUnhealthy
-    const interval = yield* backoffMillis(timings.probeUnhealthy, timings.longestProbe, unanswered - 1)
-    return Duration.millis(Math.max(0, started + interval - now))
+    const doubled = Duration.toMillis(timings.probeUnhealthy) * 2 ** (unanswered - 1)
+    return pause(started, Duration.min(Duration.millis(doubled), timings.longestProbe))
   })
 
   yield* probe.pipe(

@@ -43,3 +43,21 @@ for (const [how, down] of Object.entries(DOWN)) {
     }),
   )
 }
+
+it.effect("probes cells that began at different moments in one waking", () =>
+  Effect.gen(function* () {
+    const wakings = new Set<number>()
+    const note = Effect.map(Clock.currentTimeMillis, (now) => wakings.add(now))
+    for (const ask of [note, note, note, Effect.andThen(note, DOWN.refuses), Effect.andThen(note, DOWN.refuses)]) {
+      const heartbeat = (now: number) => ({ renewTime: "", seenAt: now })
+      yield* keepProbing({ subject: "cell", feeds: [], ask: () => ask, heartbeat, afterEach: () => Effect.void })
+      yield* TestClock.adjust(130)
+    }
+    yield* TestClock.adjust("60 seconds")
+    wakings.clear()
+    yield* TestClock.adjust("35 seconds")
+    // Seven rounds for those that answer, and five for the others.
+    expect(wakings.size).toBeGreaterThanOrEqual(7)
+    expect(wakings.size).toBeLessThanOrEqual(12)
+  }),
+)
