@@ -41,9 +41,9 @@ export const deliveryController = Effect.gen(function* () {
     const [{ namespace, name }, route] = [deployment.metadata, routeOf(federator, deployment)]
     return { namespace, name, destination: typeof route === "string" ? undefined : route.id }
   }
-  const waitsOnCopies = (deployment: WorkloadDeployment, destination: string): boolean =>
-    isTerminating(deployment) ||
-    !wasSent(deployment, federator.destination(destination)?.deployment(deployment.metadata))
+  const waitsOnCopies = (deployment: WorkloadDeployment, destination: Destination): boolean =>
+    routeOf(federator, deployment) === destination &&
+    (isTerminating(deployment) || !wasSent(deployment, destination.deployment(deployment.metadata)))
   /** One that waits for a copy to go need not, once another deployment has taken that copy over. */
   const releasedBy = (heir: WorkloadDeployment | undefined) =>
     heir ? sourceIdsOf(heir).flatMap(leavingBySource).map(keyFor) : []
@@ -62,8 +62,9 @@ export const deliveryController = Effect.gen(function* () {
         return event.before ? [key] : [key, ...releasedBy(deployments.get(event.key))]
       }
       if (event._tag !== "Copy") return []
+      const destination = federator.destination(event.destination)
       const users = bySource(sourceId(event.key.namespace, event.key))
-      return users.filter((user) => waitsOnCopies(user, event.destination)).map(keyFor)
+      return destination && users.filter((user) => waitsOnCopies(user, destination)).map(keyFor)
     })
 
   const send = Effect.fnUntraced(function* (destination: Destination, deployment: WorkloadDeployment) {

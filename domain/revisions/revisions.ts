@@ -148,6 +148,7 @@ export function prune(input: {
     (revision) =>
       recent.has(revision) || needed.has(revision.number) || (!caughtUp && revision.number > (rollout?.revision ?? 0)),
   )
+  if (input.snapshots.length === 0) return { revisions, snapshots: [] }
   const named = new Set([
     ...revisions.flatMap(({ data }) => data.snapshots.map(tokenOf)),
     ...deployments.flatMap((d) => [...sourcesOf(d), ...referencesOf(d.spec.template.spec)].map(tokenOf)),

@@ -67,3 +67,34 @@ it.effect.each([
     expect(cell.sent).toBe(1)
   }),
 )
+
+it.effect("G10: looks again only at the deployments of the cell whose copy has changed", () =>
+  Effect.gen(function* () {
+    const cluster = memoryCluster({})
+    cluster.secrets.put({ metadata: key("db"), type: "Opaque", data: { password: "b25l" } })
+    const [looked, listeners] = [new Array<string>(), new Array<any>()]
+    const cellFor = (id: string): any => ({
+      id,
+      deployment: () => undefined,
+      attempt: () => Effect.sync(() => void looked.push(id)),
+    })
+    const cells = { DFW: cellFor("DFW"), ORD: cellFor("ORD") }
+    const federator = Layer.succeed(Federator, {
+      ...(yield* Effect.provide(Effect.service(Federator), Federator.local)),
+      route: (city) => cells[city],
+      destination: (id) => cells[id],
+      subscribe: (listener) => void listeners.push(listener),
+    })
+    yield* Effect.provide(Effect.all([resolverController, deliveryController]), Layer.merge(cluster.layer, federator))
+    for (const cityCode of Object.keys(cells)) {
+      const own = { cityCode, scaleSettings: { minReplicas: 1 }, template: template({ env }) }
+      cluster.deployments.put({ metadata: key(cityCode.toLowerCase()), spec: { ...spec, ...own } })
+    }
+    yield* settle
+    looked.length = 0
+    for (const listener of listeners)
+      listener({ _tag: "Copy", destination: "ORD", key: { ...key("db"), kind: "Secret" } })
+    yield* settle
+    expect(looked).toEqual(["ORD"])
+  }),
+)
