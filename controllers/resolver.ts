@@ -46,6 +46,7 @@ import {
   userFacing,
   withFinalizer,
 } from "../infra/mod.ts"
+import { makeSharedLookUp } from "../infra/sources/look_up.ts"
 import { noteResolution } from "../telemetry/mod.ts"
 
 export const resolverController = Effect.gen(function* () {
@@ -53,6 +54,7 @@ export const resolverController = Effect.gen(function* () {
   const deployments = yield* stores.deployments
   const workloads = yield* stores.workloads
   const sources = yield* SourceReader
+  const sharedLookUp = yield* makeSharedLookUp
   const federator = yield* Federator
   const events = yield* EventRecorder
   const { recheckAccess } = yield* Timings
@@ -74,7 +76,7 @@ export const resolverController = Effect.gen(function* () {
     .watchesEvents(federator, (event) => {
       if (event._tag === "City") return byCity(event.city)
       if (event._tag === "CopyRefusal") return bySource(sourceId(event.key.namespace, event.key))
-      return event._tag === "Deployment" || event._tag === "View" ? [event.key] : []
+      return event._tag === "Deployment" || event._tag === "View" ? [deployments.get(event.key)] : []
     })
 
   const nextRecords = Effect.fnUntraced(function* (deployment: WorkloadDeployment, view: CellView, now: number) {
@@ -84,8 +86,13 @@ export const resolverController = Effect.gen(function* () {
     const workload = owner && workloads.get(owner)
     let denied = false
 
+    // Any later spec may have been saved on the deployment itself, and so after the Workload.
+    const isNew = generationOf(deployment) === 1 && recordsOf(deployment).length === 0
+    const lookUpFresh = (references: ReadonlyArray<Reference>) =>
+      workload && isNew ? sharedLookUp(workload, references) : lookUpSources(namespace, references, "describeFresh")
+
     const resolveAll = Effect.fnUntraced(function* (references: ReadonlyArray<Reference>, fresh: boolean) {
-      const found = yield* lookUpSources(namespace, references, fresh ? "describeFresh" : "describe")
+      const found = yield* fresh ? lookUpFresh(references) : lookUpSources(namespace, references, "describe")
       const lookups = found.map((lookup) => vouchedFor(workload, lookup))
       denied ||= lookups.some(([, lookup]) => lookup === "Unauthorized")
       return resolve({ namespace, lookups, previous, limits, now })

@@ -86,6 +86,8 @@ const DEFAULTS = {
   credentialsDeadline: minutes(2),
   /** Values are cached just long enough for one read to serve every destination (G10). */
   sourceValuesLife: seconds(10),
+  /** For a Workload's new deployments, which come moments apart, to share one read of their sources. */
+  sharedLookUpLife: seconds(1),
 
   // Watches are short, since a silent stall is noticed when the server fails to end one on time.
   shortestWatch: seconds(20),
