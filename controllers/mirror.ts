@@ -47,7 +47,7 @@ export const mirrorController = Effect.gen(function* () {
     )
     .watchesEvents(federator, (event) => {
       if (event._tag === "City") return byCity(event.city)
-      return event._tag === "Instances" || event._tag === "Deployment" ? [event.key] : []
+      return event._tag === "Instances" || event._tag === "Deployment" ? [deployments.get(event.key)] : []
     })
 
   const removeAll = (mirrors: ReadonlyArray<Instance>) =>

@@ -1,5 +1,17 @@
 /** The one place where a reconcile's outcome becomes scheduling, and so where conflicts are retried. */
-import { Cause, Clock, Duration, Effect, Exit, FiberMap, FiberSet, Option, type Scope, Semaphore } from "effect"
+import {
+  Cause,
+  Clock,
+  Context,
+  Duration,
+  Effect,
+  Exit,
+  FiberMap,
+  FiberSet,
+  Option,
+  type Scope,
+  Semaphore,
+} from "effect"
 import type { NamespacedKey } from "../../domain/kube/meta.ts"
 import { observeQueue, type Subject } from "../../telemetry/mod.ts"
 import { backoffMillis } from "./backoff.ts"
@@ -44,7 +56,18 @@ interface Pool<K> {
   readonly roundRobin: Set<Tenant<K>>
   readonly tenants: Map<string, Tenant<K>>
   running: number
+  waiting: number
 }
+
+const Queues = Context.Reference<Set<ReadonlyMap<string, Pool<unknown>>>>("cellgate/Queues", {
+  defaultValue: () => new Set(),
+})
+
+/** Gives a function that counts the keys that wait for a destination's workers, in all queues. */
+export const waitingFor = (destination: string): Effect.Effect<() => number> =>
+  Queues.useSync(
+    (queues) => () => queues.values().reduce((sum, pools) => sum + (pools.get(destination)?.waiting ?? 0), 0),
+  )
 
 const poolOf = ({ destination, lane }: WorkKey): string => destination ?? lane ?? ""
 
@@ -65,7 +88,11 @@ export const makeWorkQueue = Effect.fnUntraced(function* <K extends WorkKey, R>(
   const { firstRetry, firstRetryAfterConflict, longestRetry } = yield* Timings
   // Some workers stay free for others while one namespace's requests are slow.
   const workersPerTenant = Math.ceil((workers * 3) / 4)
-  const pools = new Map<string, Pool<K>>()
+  const [pools, queues] = [new Map<string, Pool<K>>(), yield* Queues]
+  yield* Effect.acquireRelease(
+    Effect.sync(() => queues.add(pools)),
+    () => Effect.sync(() => queues.delete(pools)),
+  )
   /** Keys being reconciled, and whether each was asked for again meanwhile. */
   const running = new Map<string, boolean>()
   const failures = new Map<string, number>()
@@ -77,11 +104,12 @@ export const makeWorkQueue = Effect.fnUntraced(function* <K extends WorkKey, R>(
   function add(key: K): void {
     const id = idOf(key)
     if (running.has(id)) return void running.set(id, true)
-    const pool = pools.get(poolOf(key)) ?? { roundRobin: new Set(), tenants: new Map(), running: 0 }
+    const pool = pools.get(poolOf(key)) ?? { roundRobin: new Set(), tenants: new Map(), running: 0, waiting: 0 }
     const tenant = pool.tenants.get(key.namespace) ?? { waiting: new Map(), running: 0 }
     pools.set(poolOf(key), pool)
     pool.tenants.set(key.namespace, tenant)
     pool.roundRobin.add(tenant)
+    if (!tenant.waiting.has(id)) pool.waiting++
     tenant.waiting.set(id, key)
     observer.queued(id)
     dispatch(pool)
@@ -96,6 +124,7 @@ export const makeWorkQueue = Effect.fnUntraced(function* <K extends WorkKey, R>(
       tenant.waiting.delete(id)
       pool.roundRobin.delete(tenant)
       if (tenant.waiting.size > 0) pool.roundRobin.add(tenant)
+      pool.waiting--
       pool.running++
       tenant.running++
       running.set(id, false)

@@ -3,8 +3,6 @@ import { Clock, Duration, Effect, Exit, Result, Schema, Scope } from "effect"
 import type { Cell } from "../../../domain/api/fleet/cell.ts"
 import { Annotation, Finalizer, Label } from "../../../domain/api/keys.ts"
 import { sameJson } from "../../../domain/canonical_json.ts"
-import { cityOfCell } from "../../../domain/fleet/fleet.ts"
-import { isMadeByManager } from "../../../domain/fleet/registration.ts"
 import { type Naming, namingBy } from "../../../domain/fleet/secrets.ts"
 import { type DataObject, Secrets } from "../../../domain/kube/core.ts"
 import {
@@ -26,7 +24,7 @@ import { EventRecorder, subjectOf } from "../../event_recorder.ts"
 import { keyedController } from "../../runtime/controller.ts"
 import { Readiness } from "../../runtime/readiness.ts"
 import { Timings } from "../../runtime/timings.ts"
-import { requeueAfter, type WorkKey } from "../../runtime/work_queue.ts"
+import { requeueAfter, waitingFor, type WorkKey, type WorkQueue } from "../../runtime/work_queue.ts"
 import { Settings } from "../../settings.ts"
 import { Stores } from "../../stores.ts"
 import type { FederationEvent } from "../federator.ts"
@@ -65,6 +63,16 @@ interface Link {
 const findingsOf = ({ health, connection }: Link): string =>
   JSON.stringify([health(), connection?.clusterId(), connection?.hasTooManyInstances()])
 
+/** Each new Workload changes the count on every Cell, which has no bearing on any link. */
+function onlyCounts(before: Cell | undefined, after: Cell): boolean {
+  const rest = ({ metadata, spec, status }: Cell) => [
+    { ...metadata, resourceVersion: undefined },
+    spec,
+    { ...status, deployments: undefined },
+  ]
+  return before !== undefined && sameJson(rest(before), rest(after))
+}
+
 const NAMESPACES_SHOWN = 10
 
 const encoded = Schema.optionalKey(Schema.String)
@@ -97,6 +105,7 @@ export const followCells = Effect.fnUntraced(function* (options: {
   yield* (yield* Readiness).follow(secrets)
   const links = new Map<string, Link>()
   let cells: ReadonlyArray<LinkedCell> = []
+  let queue: WorkQueue<WorkKey> | undefined
 
   /** Each cell is a destination with a worker of its own, since looking into one can hang. */
   const keyFor = (name: string): WorkKey => ({ namespace, name, destination: name })
@@ -120,6 +129,7 @@ export const followCells = Effect.fnUntraced(function* (options: {
         clusterId: linkOf(secret)?.connection?.clusterId() ?? secret.metadata.annotations?.[Annotation.clusterId],
       })),
     )
+    const before = new Map(cells.map(({ id, role }) => [id, role]))
     cells = all.map((secret) => {
       const link = linkOf(secret)
       const role = roles.get(secret.metadata.name) ?? { _tag: "Idle" }
@@ -134,12 +144,14 @@ export const followCells = Effect.fnUntraced(function* (options: {
     })
     for (const link of links.values()) link.published = findingsOf(link)
     options.onCells(cells)
+    // One Secret's change can alter the role of any other.
+    for (const { id, role } of cells) if (!sameJson(before.get(id), role)) queue?.add(keyFor(id))
   }
 
   const connect = Effect.fnUntraced(function* (secret: DataObject): Effect.fn.Return<Link> {
     const id = secret.metadata.name
     const own = yield* Scope.fork(scope)
-    const wake = () => queue.add(keyFor(id))
+    const wake = () => queue?.add(keyFor(id))
     const emit = (event: FederationEvent): void => {
       options.emit(event)
       if (cells.some((cell) => cell.id === id && cell.role._tag === "Draining")) wake()
@@ -149,7 +161,7 @@ export const followCells = Effect.fnUntraced(function* (options: {
       Effect.provideService(ClusterName, id),
       Effect.provideService(
         Allowance,
-        allowanceOf(() => (settings.cellCacheBytes ?? DEFAULT_CACHE_BYTES) + ownRoom()),
+        allowanceOf(() => (settings.cellCacheBytes ?? DEFAULT_CACHE_BYTES) + ownRoom(), yield* waitingFor(id)),
       ),
       Scope.provide(own),
       Effect.result,
@@ -238,18 +250,18 @@ export const followCells = Effect.fnUntraced(function* (options: {
     return link.connection ? undefined : yield* requeueAfter(reconnect)
   })
 
+  // Not for each object that is there already.
+  let following = false
+  secrets.subscribe(() => following && publish())
+  objects.subscribe((cell, before, gone) => following && (gone || !onlyCounts(before, cell)) && publish())
+  following = true
   publish()
-  secrets.subscribe(publish)
-  objects.subscribe(publish)
-  const queue = yield* (
-    keyedController<WorkKey>({ name: "cells", workers: 1 })
-      // One Secret's change can alter the role of any other.
-      .watches(secrets, ({ metadata }) => [metadata.name, ...cells.map(({ id }) => id)].map(keyFor))
-      .watches(objects, (cell, before, gone) => {
-        const names = (one: Cell) => [one.spec.secretRef, cityOfCell(one), isTerminating(one), isMadeByManager(one)]
-        if (before && !gone && sameJson(names(cell), names(before))) return []
-        return [...(cell.spec.secretRef ? [cell.spec.secretRef.name] : []), ...cells.map(({ id }) => id)].map(keyFor)
-      })
-      .run(reconcile)
-  )
+  queue = yield* keyedController<WorkKey>({ name: "cells", workers: 1 })
+    .watches(secrets, ({ metadata }) => [keyFor(metadata.name)])
+    .watches(objects, (cell, before, gone) =>
+      gone || !onlyCounts(before, cell)
+        ? [cell, before].map((one) => one?.spec.secretRef && keyFor(one.spec.secretRef.name))
+        : [],
+    )
+    .run(reconcile)
 })

@@ -1,7 +1,7 @@
 /** Direct mode on the test clock, with one cell. */
 import { expect, it } from "@effect/vitest"
 import { Effect, Layer } from "effect"
-import { mirrorController } from "../../../../controllers/mod.ts"
+import { copyController, mirrorController } from "../../../../controllers/mod.ts"
 import { Instances } from "../../../../domain/api/instance.ts"
 import { Annotation, Finalizer, Label } from "../../../../domain/api/keys.ts"
 import { WorkloadDeployments } from "../../../../domain/api/workload_deployment.ts"
@@ -25,6 +25,7 @@ const THERE = "ns-00000000-0000-0000-0000-000000000000"
 const connected = Effect.fnUntraced(function* (cell: ClusterClient["Service"]) {
   const [project, server] = [memoryCluster({ cellCacheLimitBytes: MIB }), scriptedServer()]
   const settings = yield* Effect.provide(Settings, project.layer)
+  project.namespaces.put({ metadata: { name: "tenant", uid: THERE.slice("ns-".length) } })
   const metadata = {
     ...stored("dfw", settings.namespace).metadata,
     labels: { [Label.topologyCity]: "DFW" },
@@ -43,6 +44,7 @@ const connected = Effect.fnUntraced(function* (cell: ClusterClient["Service"]) {
   return {
     view: () => federator.view(web)._tag,
     mirror: () => project.instances.get(mirror.metadata),
+    startCopying: Effect.provide(copyController, services),
     startMirroring: Effect.provide(mirrorController, services),
   }
 })
@@ -99,5 +101,35 @@ it.effect("uses a cell within 10 s of its return, although the lists that were s
     isUp = true
     yield* after(10)
     expect(view()).toBe("Healthy")
+  }),
+)
+
+it.effect("G9: stops listening to a cell that announces ever new names while it answers no read", () =>
+  Effect.gen(function* () {
+    const cell = scriptedServer()
+    let announced = 0
+    const flood = Effect.fnUntraced(function* (onEvent) {
+      yield* Effect.sleep("20 seconds")
+      while (announced < 20_000) {
+        const { metadata } = stored(`name-${++announced}`, THERE)
+        const object = { metadata: { ...metadata, resourceVersion: String(announced + 1) } }
+        yield* onEvent({ _tag: "Changed", object })
+        // The first few stay, and keep the workers waiting.
+        if (announced > 8) yield* onEvent({ _tag: "Deleted", object })
+      }
+    })
+    const { view, startCopying } = yield* connected({
+      ...cell.client,
+      get: (resource, key) => (resource.kind === Secrets.kind ? Effect.never : cell.client.get(resource, key)),
+      watch: (resource, options, onEvent) =>
+        resource.kind === Secrets.kind ? flood(onEvent) : cell.client.watch(resource, options, onEvent),
+    })
+    yield* startCopying
+    yield* after(15)
+    expect(view()).toBe("Healthy")
+    for (let second = 0; second < 30; second++) yield* after(1)
+    expect(view()).toBe("CellUnreachable")
+    // A little over the 1 MiB of this test, at 1 KiB each.
+    expect(announced).toBeLessThan(1100)
   }),
 )
