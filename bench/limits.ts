@@ -2,6 +2,7 @@
 import type { Effect } from "effect"
 import type { application } from "./application.ts"
 import type { Comparison } from "./compare.ts"
+import type { deliveryAlone } from "./delivery_alone.ts"
 import type { wholeFleet } from "./fleet/fleet.ts"
 import type { growth } from "./growth.ts"
 import { round, sum, totalOf, type Usage } from "./meters.ts"
@@ -12,7 +13,7 @@ import { CITIES } from "./work.ts"
 type Measured = Comparison & { readonly managers: Readonly<Record<string, Usage>> }
 
 export interface Results {
-  readonly floor?: Measured | undefined
+  readonly floor?: (Measured & { readonly alone?: Effect.Success<ReturnType<typeof deliveryAlone>> }) | undefined
   readonly application?: Effect.Success<ReturnType<typeof application>> | undefined
   readonly growth?: Effect.Success<typeof growth> | undefined
   readonly secrets?: Effect.Success<typeof unreferencedSecrets> | undefined

@@ -7,6 +7,7 @@ import manifest from "../package.json" with { type: "json" }
 import { findKarmada } from "../sandbox/cluster/karmada_files.ts"
 import { application } from "./application.ts"
 import { compare } from "./compare.ts"
+import { deliveryAlone } from "./delivery_alone.ts"
 import { wholeFleet } from "./fleet/fleet.ts"
 import { startFloor } from "./floor.ts"
 import { growth } from "./growth.ts"
@@ -25,7 +26,8 @@ const besideFloor = Effect.fnUntraced(function* (quick: boolean) {
   const rig = yield* startRig("direct")
   const sides = { baseline: yield* startFloor(rig), cellgate: yield* rig.tenant("bench") }
   const plan = { singleRounds: quick ? 10 : 100, burstRounds: quick ? 1 : 3, pauseMillis: 100 }
-  return { ...(yield* compare(rig, sides, plan)), managers: usage(rig.fleet, "manager") }
+  const compared = { ...(yield* compare(rig, sides, plan)), managers: usage(rig.fleet, "manager") }
+  return { ...compared, alone: quick ? undefined : yield* deliveryAlone(rig, sides, 30) }
 }, Effect.scoped)
 
 const toggle = (name: string, description: string) =>

@@ -10,8 +10,11 @@ function printWrites(writes: Readonly<Record<string, Counts>>): void {
   }
 }
 
-function printComparison(baseline: string, { managers, ...trials }: NonNullable<Results["floor"]>): void {
-  for (const { title, rounds, ratio, millis, writes, baselineWrites } of Object.values(trials)) {
+function printComparison(
+  baseline: string,
+  { managers, deliver, rotate, burst }: NonNullable<Results["karmada"]>,
+): void {
+  for (const { title, rounds, ratio, millis, writes, baselineWrites } of [deliver, rotate, burst]) {
     console.log(
       `\n${title}: ${ratio} times ${baseline}, over ${rounds} rounds. Milliseconds, then writes for each Workload or rotation:`,
     )
@@ -32,6 +35,7 @@ function printGrowth({ small, large, sharedRotation, managers, restart }: NonNul
 
 export function print(results: Results, machine: object): void {
   if (results.floor) printComparison("the floor", results.floor)
+  if (results.floor?.alone) console.log("\nWith the cells' managers stopped, in milliseconds:", results.floor.alone)
   if (results.application) {
     const { ratio, rounds, millis } = results.application
     console.log(`\nA 50-object application: ${ratio} times the floor, over ${rounds} rounds. Milliseconds:`)

@@ -16,7 +16,8 @@ export interface Timing {
 }
 
 export interface Side {
-  deliver(names: ReadonlyArray<string>): Effect.Effect<Timing, ClusterError>
+  /** `onDelivered` runs once the clock has stopped, and before the Pods are waited for. */
+  deliver(names: ReadonlyArray<string>, onDelivered?: Effect.Effect<void>): Effect.Effect<Timing, ClusterError>
   rotate(name: string): Effect.Effect<Timing, ClusterError>
 }
 
@@ -58,7 +59,7 @@ export function makeSide(options: {
     yield* options.declare(name)
   })
   return {
-    deliver: Effect.fnUntraced(function* (names) {
+    deliver: Effect.fnUntraced(function* (names, onDelivered = Effect.void) {
       const arrivals = names.flatMap((name) => [
         ...everywhere(configMaps, () => name),
         ...everywhere(secrets, () => name),
@@ -71,6 +72,7 @@ export function makeSide(options: {
       const start = performance.now()
       yield* Effect.forEach(names, write, { concurrency: WRITERS })
       const delivered = yield* lastOf(arrivals, start)
+      yield* onDelivered
       if (!later) return { delivered }
       return { delivered, pods: yield* lastOf(later.pods, start), ready: yield* lastOf(later.ready, start) }
     }),
