@@ -82,6 +82,8 @@ function check(what: string, parse: () => unknown): void {
 export function credentialSource(config: Kubeconfig): Effect.Effect<Credentials, BadInput> {
   const { what, cluster, user } = config
   let plugin: Awaited<ReturnType<typeof pluginOf>> | undefined
+  /** Parsing them again each minute would be much of what an idle cell costs. */
+  let valid: Partial<Credentials["tls"]> = {}
 
   async function load(): Promise<Credentials> {
     const ca = await pem(
@@ -89,14 +91,16 @@ export function credentialSource(config: Kubeconfig): Effect.Effect<Credentials,
       cluster["certificate-authority-data"],
       cluster["certificate-authority"],
     )
-    if (ca) check("certificate-authority", () => new X509Certificate(ca))
+    if (ca && ca !== valid.ca) check("certificate-authority", () => new X509Certificate(ca))
     if (user.exec || user["auth-provider"]) plugin ??= await pluginOf(config, ca)
     const issued = await plugin?.()
     const cert =
       (await pem("client-certificate", user["client-certificate-data"], user["client-certificate"])) ?? issued?.cert
     const key = (await pem("client-key", user["client-key-data"], user["client-key"])) ?? issued?.key
     if (!cert !== !key) throw new Error(`it has a client ${cert ? "certificate but no key" : "key but no certificate"}`)
-    if (cert) check("client certificate or key", () => createSecureContext({ cert, key }))
+    if (cert && (cert !== valid.cert || key !== valid.key))
+      check("client certificate or key", () => createSecureContext({ cert, key }))
+    valid = { ca, cert, key }
 
     const token = (user.tokenFile ? await readText("tokenFile", user.tokenFile) : user.token)?.trim()
     if (token && !/^[!-~]+$/.test(token)) throw new Error("its token has a space or a character that is not ASCII")
