@@ -4,7 +4,6 @@ import type { Workload, WorkloadStatus } from "../api/workload.ts"
 import type { WorkloadDeployment, WorkloadDeploymentStatus } from "../api/workload_deployment.ts"
 import { sameJson } from "../canonical_json.ts"
 import { awaitsPartitionStatus } from "../instances/partition.ts"
-import { generationOf } from "../placement/deployment.ts"
 import { isDraining, isRelayed } from "../placement/relay.ts"
 import type { ManagerSettings } from "../settings.ts"
 import { reportAnnotations } from "../sources/records.ts"
@@ -37,17 +36,11 @@ export function urgencyOf(before: Status | undefined, after: Status): Urgency {
   return before?.conditions?.some(isTrouble) ? "Settled" : "Passing"
 }
 
-/**
- * A rollout goes on from its stored state, and commands wait for the generation. But a new Workload's first rollout goes
- * everywhere at once, and each pass finds it again in the deployments, so its start can wait for the tenant's deliveries.
- */
-export function workloadUrgency(workload: Workload, after: WorkloadStatus): Urgency {
-  const { status } = workload
-  const isFirst = generationOf(workload) === 1 && !status?.rollout && after.rollout && !after.rollout.waits
-  const hasMoved = status?.observedGeneration !== after.observedGeneration || !sameJson(status?.rollout, after.rollout)
-  if (!hasMoved) return urgencyOf(status, after)
-  return isFirst && !after.conditions?.some(isTrouble) ? "Settled" : "Now"
-}
+/** A rollout goes on from its stored state, and commands wait for the generation. */
+export const workloadUrgency = ({ status }: Workload, after: WorkloadStatus): Urgency =>
+  status?.observedGeneration !== after.observedGeneration || !sameJson(status?.rollout, after.rollout)
+    ? "Now"
+    : urgencyOf(status, after)
 
 /** The annotations that repeat the records go with the next report. In single mode that is the cell's to make. */
 export function projectUrgency(

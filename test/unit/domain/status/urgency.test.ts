@@ -76,20 +76,3 @@ it("writes the annotations that repeat a record late only while the deployment i
     Array(3).fill("Now"),
   )
 })
-
-it("lets the start of a first rollout wait for a backlog, unless it has something to tell (G3)", () => {
-  const [fresh, edited]: any = [1, 2].map((generation) => ({
-    metadata: { generation },
-    status: { observedGeneration: -1 },
-  }))
-  const first = (reason: string, rollout = {}) =>
-    ready(reason, { observedGeneration: 1, rollout: { revision: 1, ...rollout } })
-  expect([
-    workloadUrgency(fresh, first("InstancesProvisioning")),
-    workloadUrgency(fresh, first("Fine")),
-    workloadUrgency(fresh, first("SourceNotFound")),
-    workloadUrgency(fresh, first("InstancesProvisioning", { waits: [{ reason: "RolloutPaused" }] })),
-    workloadUrgency(edited, first("InstancesProvisioning")),
-    workloadUrgency({ ...fresh, status: first("InstancesProvisioning") }, first("Fine", { phase: "Complete" })),
-  ]).toEqual(["Settled", "Settled", "Now", "Now", "Now", "Now"])
-})
