@@ -86,7 +86,7 @@ export const resolverController = Effect.gen(function* () {
     const workload = owner && workloads.get(owner)
     let denied = false
 
-    // Any later spec may have been saved on the deployment itself, and so after the Workload.
+    // Its first spec comes from its Workload. A later one may have been saved on the deployment itself.
     const isNew = generationOf(deployment) === 1 && recordsOf(deployment).length === 0
     const lookUpFresh = (references: ReadonlyArray<Reference>) =>
       workload && isNew ? sharedLookUp(workload, references) : lookUpSources(namespace, references, "describeFresh")

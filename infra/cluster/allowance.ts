@@ -8,8 +8,6 @@ export const DEFAULT_CACHE_BYTES = 128 * 1024 * 1024
 /** With its slot in the parent. An object has a header and a hidden class or a table besides. */
 const VALUE_BYTES = 32
 const OBJECT_BYTES = 64
-/** A key in a work queue, with the longest name. */
-const KEY_BYTES = 1024
 
 /** About what parsed JSON takes on the heap. It does not recurse, since the depth is the cell's to choose. */
 export function weigh(json: unknown): number {
@@ -58,18 +56,11 @@ export class Account {
 export interface Allowance {
   readonly cached: Account
   readonly listed: Account
-  /** An object that comes and goes leaves its key in the work queues, and a cell can keep their workers waiting. */
-  readonly expectPace: Effect.Effect<void, Overfull>
 }
 
-export const allowanceOf = (limit: () => number, waitingKeys: () => number = () => 0): Allowance => ({
+export const allowanceOf = (limit: () => number): Allowance => ({
   cached: new Account(limit),
   listed: new Account(limit),
-  expectPace: Effect.suspend(() =>
-    waitingKeys() * KEY_BYTES <= limit()
-      ? Effect.void
-      : Effect.fail(new Overfull({ message: "The cell changes its objects faster than the manager can follow" })),
-  ),
 })
 
 /**

@@ -65,7 +65,6 @@ export const reflect = Effect.fnUntraced(function* <A extends KubeObject>(
     )
 
   const list = Effect.gen(function* () {
-    if (allowance) yield* allowance.expectPace
     const objects: Array<A> = []
     let listedBytes = 0
     yield* Effect.addFinalizer(() => Effect.sync(() => allowance?.listed.add(-listedBytes)))
@@ -132,10 +131,9 @@ export const reflect = Effect.fnUntraced(function* <A extends KubeObject>(
       // An outage that has not been cleared means that the watch never opened.
       stalls = wasShort && !outage && cache.position === resourceVersion ? stalls + 1 : 0
     }
-    const withinAllowance = allowance && Effect.andThen(allowance.expectPace, () => allowance.cached.expectRoom())
     yield* client
       .watch(resource, { ...selection, resourceVersion, seconds }, (event) =>
-        withinAllowance ? Effect.andThen(onEvent(event), withinAllowance) : onEvent(event),
+        allowance ? Effect.andThen(onEvent(event), () => allowance.cached.expectRoom()) : onEvent(event),
       )
       .pipe(Effect.ensuring(Effect.map(lasted, noteEnd)))
     if ((yield* lasted) < (seconds - 2) * 1000)

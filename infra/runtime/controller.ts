@@ -76,25 +76,28 @@ abstract class Builder<K extends WorkKey, Target> {
     reconcile: (key: K, throttle: StatusThrottle) => Reconciled<R>,
   ): Effect.Effect<WorkQueue<K>, never, R | Scope.Scope> {
     return Effect.gen({ self: this }, function* () {
-      const queue = yield* makeWorkQueue({ ...this.#options, reconcile })
       const fork = yield* FiberSet.makeRuntime()
 
       // One store serves many controllers. A throw here would keep the change from the others, and break the watch.
-      const wake: Wake<Target> = (concerned) => {
-        try {
-          for (const target of concerned() ?? []) if (target !== undefined) queue.add(this.keyFor(target))
-        } catch (defect) {
-          const logged = Effect.logError("Cannot tell what a change concerns", defect)
-          fork(Effect.annotateLogs(logged, { controller: this.#options.name }))
+      const waking =
+        (add: (key: K) => void): Wake<Target> =>
+        (concerned) => {
+          try {
+            for (const target of concerned() ?? []) if (target !== undefined) add(this.keyFor(target))
+          } catch (defect) {
+            const logged = Effect.logError("Cannot tell what a change concerns", defect)
+            fork(Effect.annotateLogs(logged, { controller: this.#options.name }))
+          }
         }
-      }
-      for (const watch of this.#watches) watch.start(wake)
+      const scan = (add: (key: K) => void): void => this.#watches.forEach((watch) => watch.resync(waking(add)))
+      const queue = yield* makeWorkQueue({ ...this.#options, reconcile, scan })
+      for (const watch of this.#watches) watch.start(waking(queue.add))
 
       // A resync asks for what a restart would, and so writes nothing unless a wake-up was missed (G8).
       const { resync } = yield* Timings
       yield* Random.nextBetween(1, 1.1).pipe(
         Effect.flatMap((jitter) => Effect.sleep(Duration.toMillis(resync) * jitter)),
-        Effect.map(() => this.#watches.forEach((watch) => watch.resync(wake))),
+        Effect.map(() => scan(queue.add)),
         Effect.forever,
         Effect.forkScoped,
       )

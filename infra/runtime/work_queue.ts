@@ -1,17 +1,5 @@
 /** The one place where a reconcile's outcome becomes scheduling, and so where conflicts are retried. */
-import {
-  Cause,
-  Clock,
-  Context,
-  Duration,
-  Effect,
-  Exit,
-  FiberMap,
-  FiberSet,
-  Option,
-  type Scope,
-  Semaphore,
-} from "effect"
+import { Cause, Clock, Duration, Effect, Exit, FiberMap, FiberSet, Option, type Scope, Semaphore } from "effect"
 import type { NamespacedKey } from "../../domain/kube/meta.ts"
 import { observeQueue, type Subject } from "../../telemetry/mod.ts"
 import { backoffMillis } from "./backoff.ts"
@@ -20,6 +8,12 @@ import { Timings } from "./timings.ts"
 
 const RACES = new Set(["Conflict", "NotFound"])
 const QUIET_RACES = 8
+/**
+ * A name that comes and goes leaves its key behind, and a destination can keep its workers waiting. So once this many
+ * keys wait for one, a namespace that has more than its share gets no more, and is scanned again instead (G9).
+ */
+const MOST_WAITING = 20_000
+const OWN_SHARE = 100
 /**
  * All queues share one thread. Only so many passes from backlogs start in one iteration of its event loop, since each
  * step of another tenant's change waits for a whole iteration (G9).
@@ -48,6 +42,10 @@ export interface WorkQueue<K> {
 interface Tenant<K> {
   readonly waiting: Map<string, K>
   running: number
+  /** A key was dropped, so a scan is due when none waits. */
+  overflowed?: boolean
+  /** How many the last scan gave. They are of things that exist, and come on top of its share. */
+  scanned?: number
 }
 
 /** The workers of one destination, or those of the manager's own cluster. */
@@ -59,16 +57,6 @@ interface Pool<K> {
   waiting: number
 }
 
-const Queues = Context.Reference<Set<ReadonlyMap<string, Pool<unknown>>>>("cellgate/Queues", {
-  defaultValue: () => new Set(),
-})
-
-/** Gives a function that counts the keys that wait for a destination's workers, in all queues. */
-export const waitingFor = (destination: string): Effect.Effect<() => number> =>
-  Queues.useSync(
-    (queues) => () => queues.values().reduce((sum, pools) => sum + (pools.get(destination)?.waiting ?? 0), 0),
-  )
-
 const poolOf = ({ destination, lane }: WorkKey): string => destination ?? lane ?? ""
 
 const idOf = (key: WorkKey): string => `${poolOf(key)}/${key.namespace}/${key.kind ?? ""}/${key.name}`
@@ -79,6 +67,8 @@ export const makeWorkQueue = Effect.fnUntraced(function* <K extends WorkKey, R>(
   readonly workers: number
   /** The object that a key stands for, whose trace its reconciles join. */
   readonly subject?: (key: K) => Subject | undefined
+  /** Offers every key that a restart would ask for. Without it no key is ever dropped. */
+  readonly scan?: (offer: (key: K) => void) => void
   readonly reconcile: (
     key: K,
     throttle: StatusThrottle,
@@ -88,11 +78,7 @@ export const makeWorkQueue = Effect.fnUntraced(function* <K extends WorkKey, R>(
   const { firstRetry, firstRetryAfterConflict, longestRetry } = yield* Timings
   // Some workers stay free for others while one namespace's requests are slow.
   const workersPerTenant = Math.ceil((workers * 3) / 4)
-  const [pools, queues] = [new Map<string, Pool<K>>(), yield* Queues]
-  yield* Effect.acquireRelease(
-    Effect.sync(() => queues.add(pools)),
-    () => Effect.sync(() => queues.delete(pools)),
-  )
+  const pools = new Map<string, Pool<K>>()
   /** Keys being reconciled, and whether each was asked for again meanwhile. */
   const running = new Map<string, boolean>()
   const failures = new Map<string, number>()
@@ -102,6 +88,14 @@ export const makeWorkQueue = Effect.fnUntraced(function* <K extends WorkKey, R>(
   const throttler = yield* makeThrottler({ ...options, add })
 
   function add(key: K): void {
+    const pool = options.scan && poolOf(key) !== "" ? pools.get(poolOf(key)) : undefined
+    const tenant = pool?.tenants.get(key.namespace)
+    const isFull = pool && tenant && pool.waiting >= MOST_WAITING && !tenant.waiting.has(idOf(key))
+    if (isFull && tenant.waiting.size >= OWN_SHARE + (tenant.scanned ?? 0)) tenant.overflowed = true
+    if (!tenant?.overflowed) enqueue(key)
+  }
+
+  function enqueue(key: K): void {
     const id = idOf(key)
     if (running.has(id)) return void running.set(id, true)
     const pool = pools.get(poolOf(key)) ?? { roundRobin: new Set(), tenants: new Map(), running: 0, waiting: 0 }
@@ -132,6 +126,15 @@ export const makeWorkQueue = Effect.fnUntraced(function* <K extends WorkKey, R>(
     }
   }
 
+  /** With the keys that have no destination, since their passes may ask for those that have. */
+  function scanAgain(like: K, tenant: Tenant<K>): void {
+    tenant.overflowed = false
+    options.scan?.((key) => {
+      if (key.namespace === like.namespace && [poolOf(like), ""].includes(poolOf(key))) enqueue(key)
+    })
+    tenant.scanned = tenant.waiting.size
+  }
+
   function finish(id: string, key: K, pool: Pool<K>, tenant: Tenant<K>, acted: boolean): void {
     const askedAgain = running.get(id)
     running.delete(id)
@@ -141,6 +144,7 @@ export const makeWorkQueue = Effect.fnUntraced(function* <K extends WorkKey, R>(
     // A destination is another cluster, which reports take nothing from, and which may be slow (G9).
     else if (acted && poolOf(key) === "") throttler.moved(key.namespace, tenant)
     if (askedAgain) add(key)
+    if (tenant.overflowed && tenant.waiting.size === 0) scanAgain(key, tenant)
     if (tenant.running === 0 && tenant.waiting.size === 0) pool.tenants.delete(key.namespace)
     if (pool.tenants.size === 0) pools.delete(poolOf(key))
     dispatch(pool)

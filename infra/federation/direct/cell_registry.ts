@@ -24,7 +24,7 @@ import { EventRecorder, subjectOf } from "../../event_recorder.ts"
 import { keyedController } from "../../runtime/controller.ts"
 import { Readiness } from "../../runtime/readiness.ts"
 import { Timings } from "../../runtime/timings.ts"
-import { requeueAfter, waitingFor, type WorkKey, type WorkQueue } from "../../runtime/work_queue.ts"
+import { requeueAfter, type WorkKey, type WorkQueue } from "../../runtime/work_queue.ts"
 import { Settings } from "../../settings.ts"
 import { Stores } from "../../stores.ts"
 import type { FederationEvent } from "../federator.ts"
@@ -161,7 +161,7 @@ export const followCells = Effect.fnUntraced(function* (options: {
       Effect.provideService(ClusterName, id),
       Effect.provideService(
         Allowance,
-        allowanceOf(() => (settings.cellCacheBytes ?? DEFAULT_CACHE_BYTES) + ownRoom(), yield* waitingFor(id)),
+        allowanceOf(() => (settings.cellCacheBytes ?? DEFAULT_CACHE_BYTES) + ownRoom()),
       ),
       Scope.provide(own),
       Effect.result,

@@ -1,7 +1,7 @@
 /** Direct mode on the test clock, with one cell. */
 import { expect, it } from "@effect/vitest"
 import { Effect, Layer } from "effect"
-import { copyController, mirrorController } from "../../../../controllers/mod.ts"
+import { mirrorController } from "../../../../controllers/mod.ts"
 import { Instances } from "../../../../domain/api/instance.ts"
 import { Annotation, Finalizer, Label } from "../../../../domain/api/keys.ts"
 import { WorkloadDeployments } from "../../../../domain/api/workload_deployment.ts"
@@ -25,16 +25,21 @@ const THERE = "ns-00000000-0000-0000-0000-000000000000"
 const connected = Effect.fnUntraced(function* (cell: ClusterClient["Service"]) {
   const [project, server] = [memoryCluster({ cellCacheLimitBytes: MIB }), scriptedServer()]
   const settings = yield* Effect.provide(Settings, project.layer)
-  project.namespaces.put({ metadata: { name: "tenant", uid: THERE.slice("ns-".length) } })
   const metadata = {
     ...stored("dfw", settings.namespace).metadata,
     labels: { [Label.topologyCity]: "DFW" },
     annotations: { [Annotation.clusterId]: "kube-system" },
     finalizers: [Finalizer.federator],
   }
-  server.set(Secrets, [{ metadata, data: { kubeconfig: "eA==" } }])
+  // The same cluster's, and older. It counts only once a Cell refers to it.
+  const spare = { ...metadata, name: "a-spare", uid: "a-spare", labels: {}, finalizers: [] }
+  server.set(
+    Secrets,
+    [metadata, spare].map((own) => ({ metadata: own, data: { kubeconfig: "eA==" } })),
+  )
+  const client = { ...server.client, patch: () => Effect.never }
   const services = yield* Layer.build(
-    Layer.provideMerge(directFederator, Layer.merge(project.layer, Layer.succeed(ClusterClient, server.client))),
+    Layer.provideMerge(directFederator, Layer.merge(project.layer, Layer.succeed(ClusterClient, client))),
   ).pipe(Effect.provideService(MakeCellClient, () => Effect.succeed(cell)))
   const web = project.deployments.put(deployment("web", "DFW"))
   const observed = project.instances.put(newInstance(web, 0, settings, 0))
@@ -44,7 +49,7 @@ const connected = Effect.fnUntraced(function* (cell: ClusterClient["Service"]) {
   return {
     view: () => federator.view(web)._tag,
     mirror: () => project.instances.get(mirror.metadata),
-    startCopying: Effect.provide(copyController, services),
+    project,
     startMirroring: Effect.provide(mirrorController, services),
   }
 })
@@ -104,32 +109,17 @@ it.effect("uses a cell within 10 s of its return, although the lists that were s
   }),
 )
 
-it.effect("G9: stops listening to a cell that announces ever new names while it answers no read", () =>
+it.effect("tells at once that a Secret is no longer used, although its cell is down and so wakes nobody", () =>
   Effect.gen(function* () {
-    const cell = scriptedServer()
-    let announced = 0
-    const flood = Effect.fnUntraced(function* (onEvent) {
-      yield* Effect.sleep("20 seconds")
-      while (announced < 20_000) {
-        const { metadata } = stored(`name-${++announced}`, THERE)
-        const object = { metadata: { ...metadata, resourceVersion: String(announced + 1) } }
-        yield* onEvent({ _tag: "Changed", object })
-        // The first few stay, and keep the workers waiting.
-        if (announced > 8) yield* onEvent({ _tag: "Deleted", object })
-      }
-    })
-    const { view, startCopying } = yield* connected({
-      ...cell.client,
-      get: (resource, key) => (resource.kind === Secrets.kind ? Effect.never : cell.client.get(resource, key)),
-      watch: (resource, options, onEvent) =>
-        resource.kind === Secrets.kind ? flood(onEvent) : cell.client.watch(resource, options, onEvent),
-    })
-    yield* startCopying
-    yield* after(15)
-    expect(view()).toBe("Healthy")
-    for (let second = 0; second < 30; second++) yield* after(1)
-    expect(view()).toBe("CellUnreachable")
-    // A little over the 1 MiB of this test, at 1 KiB each.
-    expect(announced).toBeLessThan(1100)
+    const down = () => Effect.fail(new Unreachable({ message: "refused" }))
+    const { project } = yield* connected({ ...scriptedServer().client, get: down, list: down })
+    yield* after(30)
+    const messages = () => project.events.map(({ reason }) => reason)
+    expect(messages()).toEqual(["CellUnreachable"])
+
+    const metadata = { name: "second", labels: { [Label.topologyCity]: "DFW" } }
+    project.cells.put({ metadata, spec: { secretRef: { name: "a-spare" } } })
+    yield* after(1)
+    expect(messages()).toEqual(["CellUnreachable", "CellNotUsed"])
   }),
 )

@@ -1,5 +1,5 @@
 import { expect, it } from "@effect/vitest"
-import { Effect, Logger } from "effect"
+import { Effect, Latch, Logger } from "effect"
 import { Instances } from "../../../../domain/api/instance.ts"
 import { Workloads } from "../../../../domain/api/workload.ts"
 import { ConfigMaps } from "../../../../domain/kube/core.ts"
@@ -109,4 +109,38 @@ it.effect("heals a missed wake-up at the next resync, which comes after 60 to 66
       expect(yield* passes).toEqual(["web", "config", "from an event"])
     }
   }),
+)
+
+it.effect(
+  "G9: keeps only so many keys for a destination that hangs, and then makes up for those that it dropped",
+  () =>
+    Effect.gen(function* () {
+      const [answers, seen, existing] = [yield* Latch.make(), new Array<string>(), new Array<any>()]
+      let announce: any
+      yield* keyedController<any>({ name: "test", workers: 1 })
+        .watchesEvents({ subscribe: (listener) => void (announce = listener), contents: () => existing }, (one) => [
+          one,
+        ])
+        .run(({ namespace, name }) => answers.whenOpen(Effect.sync(() => void seen.push(`${namespace}/${name}`))))
+      const onCell = (namespace: string, name: string) => ({ namespace, name, destination: "cell" })
+      const drained = Effect.repeat(
+        Effect.suspend(() => Effect.map(Effect.as(settle, seen.length), (before) => seen.length === before)),
+        { until: Boolean },
+      )
+
+      for (let number = 0; number < 30_000; number++) announce(onCell("noisy", `gone-${number}`))
+      existing.push(onCell("noisy", "real"), onCell("quiet", "real"), onCell("quiet", "unchanged"))
+      existing.slice(0, 2).forEach(announce)
+      yield* Effect.andThen(answers.open, drained)
+      // One was running already.
+      expect(seen.filter((id) => id.includes("gone"))).toHaveLength(20_001)
+      expect(seen.slice(0, 3)).toContain("quiet/real")
+      expect(seen.filter((id) => !id.includes("gone"))).toEqual(["quiet/real", "noisy/real"])
+
+      seen.length = 0
+      for (let number = 0; number < 200; number++) announce(onCell("noisy", `later-${number}`))
+      yield* drained
+      expect(seen).toHaveLength(200)
+    }),
+  60_000,
 )
