@@ -22,6 +22,24 @@ export function spread(timings: ReadonlyArray<Timing>, part: keyof Timing) {
   return sorted.length > 0 ? { median: at(0.5), p99: at(0.99) } : undefined
 }
 
+/** Only the medians, for a trial whose writes are not counted. */
+export const sideBySide = Effect.fnUntraced(function* (
+  sides: Record<"baseline" | "cellgate", Side>,
+  { rounds, warmUp, rest }: { readonly rounds: number; readonly warmUp: number; readonly rest: Effect.Effect<unknown> },
+  trial: (side: Side, index: number) => ReturnType<Side["rotate"]>,
+) {
+  const timings = { baseline: new Array<Timing>(), cellgate: new Array<Timing>() }
+  for (let index = 0; index < warmUp + rounds; index++) {
+    for (const side of ["baseline", "cellgate"] as const) {
+      const timing = yield* Effect.timeout(trial(sides[side], index), "5 minutes")
+      if (index >= warmUp) timings[side].push(timing)
+      yield* Effect.andThen(rest, Effect.sleep(100))
+    }
+  }
+  const [floor, cellgate] = [timings.baseline, timings.cellgate].map((own) => spread(own, "delivered")?.median)
+  return { floor, cellgate, ratio: round((cellgate ?? Number.NaN) / (floor ?? Number.NaN)) }
+})
+
 export const compare = Effect.fnUntraced(function* (
   rig: Rig,
   sides: Record<"baseline" | "cellgate", Side>,

@@ -1,9 +1,9 @@
 /** What delivery costs where the cells' own work takes no CPU from it, as on a fleet. It explains a ratio, and has no limit. */
 import { Console, Effect } from "effect"
-import { BURST, spread } from "./compare.ts"
-import { round, untilIdle, untilReported } from "./meters.ts"
+import { BURST, sideBySide } from "./compare.ts"
+import { untilIdle, untilReported } from "./meters.ts"
 import type { Rig } from "./rig.ts"
-import type { Side, Timing } from "./side.ts"
+import type { Side } from "./side.ts"
 import { namesFor } from "./work.ts"
 
 /** Each cell's manager is stopped until the last object is on the cells. */
@@ -16,18 +16,12 @@ export const deliveryAlone = Effect.fnUntraced(function* (
   const pids = yield* Effect.forEach(fleet.cities, (city) => Effect.fromNullishOr(fleet.info().pids[`manager-${city}`]))
   const signal = (name: NodeJS.Signals) => Effect.sync(() => pids.forEach((pid) => process.kill(pid, name)))
 
-  const alternate = Effect.fnUntraced(function* (rounds: number, units: number) {
-    const timings = { baseline: new Array<Timing>(), cellgate: new Array<Timing>() }
-    for (let index = 0; index < rounds; index++) {
-      const names = namesFor(`alone-${units}-${index}`, units)
-      for (const side of ["baseline", "cellgate"] as const) {
-        const trial = Effect.andThen(signal("SIGSTOP"), sides[side].deliver(names, signal("SIGCONT")))
-        timings[side].push(yield* trial.pipe(Effect.timeout("10 minutes"), Effect.ensuring(signal("SIGCONT"))))
-        yield* Effect.andThen(units > 1 ? untilIdle(fleet) : untilReported(fleet), Effect.sleep(100))
-      }
-    }
-    const [floor, cellgate] = [timings.baseline, timings.cellgate].map((own) => spread(own, "delivered")?.median)
-    return { floor, cellgate, ratio: round((cellgate ?? Number.NaN) / (floor ?? Number.NaN)) }
-  })
-  return { deliver: yield* alternate(singleRounds, 1), burst: yield* alternate(1, BURST) }
+  const trial = (units: number) => (side: Side, index: number) =>
+    Effect.andThen(signal("SIGSTOP"), side.deliver(namesFor(`alone-${units}-${index}`, units), signal("SIGCONT"))).pipe(
+      Effect.ensuring(signal("SIGCONT")),
+    )
+  return {
+    deliver: yield* sideBySide(sides, { rounds: singleRounds, warmUp: 0, rest: untilReported(fleet) }, trial(1)),
+    burst: yield* sideBySide(sides, { rounds: 1, warmUp: 0, rest: untilIdle(fleet) }, trial(BURST)),
+  }
 })

@@ -6,11 +6,11 @@ import { ConfigMaps, Secrets } from "../../domain/kube/core.ts"
 import { conditionOf } from "../../domain/status/conditions.ts"
 import { listAll } from "../../infra/cluster/list_all.ts"
 import { type Fleet, startFleet } from "../../sandbox/mod.ts"
-import { spread } from "../compare.ts"
+import { sideBySide } from "../compare.ts"
 import { startFloor } from "../floor.ts"
 import { round, untilIdle, untilReported, usage } from "../meters.ts"
 import { connect, makeRig, type Rig } from "../rig.ts"
-import { isReady, lastOf, type Side, type Timing } from "../side.ts"
+import { isReady, lastOf } from "../side.ts"
 import { type Arrival, configData, namesFor, scaleSettings, secretData, templateFor } from "../work.ts"
 import { addDead, addStandIns } from "./cells.ts"
 
@@ -41,25 +41,6 @@ const atRest = Effect.fnUntraced(function* (fleet: Fleet) {
   const [before, after] = [yield* look, yield* look]
   const idleCpuPercent = round((100 * (after.cpuSeconds - before.cpuSeconds)) / Duration.toSeconds(REST))
   return { idleCpuPercent, idleMB: after.residentMB }
-})
-
-const sideBySide = Effect.fnUntraced(function* (
-  { fleet }: Rig,
-  sides: Record<"baseline" | "cellgate", Side>,
-  rounds: number,
-  trial: (side: Side, index: number) => ReturnType<Side["rotate"]>,
-) {
-  const timings = { baseline: new Array<Timing>(), cellgate: new Array<Timing>() }
-  // The first opens the connections.
-  for (let index = 0; index <= rounds; index++) {
-    for (const side of ["baseline", "cellgate"] as const) {
-      const timing = yield* Effect.timeout(trial(sides[side], index), "5 minutes")
-      if (index > 0) timings[side].push(timing)
-      yield* Effect.andThen(untilReported(fleet), Effect.sleep(100))
-    }
-  }
-  const [floor, cellgate] = [timings.baseline, timings.cellgate].map((own) => spread(own, "delivered")?.median)
-  return { floor, cellgate, ratio: round((cellgate ?? Number.NaN) / (floor ?? Number.NaN)) }
 })
 
 /** A new image goes to one cell, then to a tenth of them, and then to the rest. */
@@ -96,12 +77,16 @@ const ofSize = Effect.fnUntraced(function* (real: number, standIns: number) {
 
   const rig = yield* makeRig(fleet, more)
   const sides = { baseline: yield* startFloor(rig), cellgate: yield* rig.tenant("bench", undefined, dead.cities) }
+  // The first round opens the connections.
+  const plan = { warmUp: 1, rest: untilReported(fleet) }
   return {
     cells: live,
     dead: dead.cities.length,
     ...rest,
-    deliver: yield* sideBySide(rig, sides, ROUNDS.deliver, (side, index) => side.deliver([`one-${index}`])),
-    rotate: yield* sideBySide(rig, sides, ROUNDS.rotate, (side) => side.rotate("one-0")),
+    deliver: yield* sideBySide(sides, { ...plan, rounds: ROUNDS.deliver }, (side, index) =>
+      side.deliver([`one-${index}`]),
+    ),
+    rotate: yield* sideBySide(sides, { ...plan, rounds: ROUNDS.rotate }, (side) => side.rotate("one-0")),
     rolloutMillis: yield* stagedRollout(rig),
     peakMB: usage(fleet, "manager")["manager"]?.peakMB,
   }
