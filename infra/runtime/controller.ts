@@ -184,5 +184,8 @@ export function controllerFor<A extends Owned>(
   )
 }
 
-/** A controller whose keys are not the objects of one kind, such as a source on a destination. */
+/**
+ * A controller whose keys are not the objects of one kind, such as a source on a destination. A queue that overflows
+ * drops keys that have a destination, so its watches must give those again at a resync, as after a restart.
+ */
 export const keyedController = <K extends WorkKey>(options: Options<K>): KeyedBuilder<K> => new KeyedBuilder(options)

@@ -92,7 +92,9 @@ export const makeWorkQueue = Effect.fnUntraced(function* <K extends WorkKey, R>(
     const tenant = pool?.tenants.get(key.namespace)
     const isFull = pool && tenant && pool.waiting >= MOST_WAITING && !tenant.waiting.has(idOf(key))
     if (isFull && tenant.waiting.size >= OWN_SHARE + (tenant.scanned ?? 0)) tenant.overflowed = true
-    if (!tenant?.overflowed) enqueue(key)
+    // If the scan does not give it again, no pass would ever clear its count.
+    if (tenant?.overflowed) failures.delete(idOf(key))
+    else enqueue(key)
   }
 
   function enqueue(key: K): void {
