@@ -121,7 +121,9 @@ export async function takeoverStory(fleet: Fleet, next: Successor) {
   expect(dryRun).toMatch(/removes +dfw +WorkloadDeployment "extra-main-dfw" +its Workload is not restored/)
   expect(dryRun).not.toMatch(/updates|starts/)
   await expectFailure(next.takeover(), "--prune")
-  expect((await writes()).map((each) => Object.keys(each).filter((key) => !key.includes("clusters")))).toEqual([[], []])
+  // A hub's aggregated API server asks for a review whenever its last answer has lapsed.
+  const isRoutine = (key: string) => key.includes("clusters") || (fleet.hub && key === "POST subjectaccessreviews")
+  expect((await writes()).map((each) => Object.keys(each).filter((key) => !isRoutine(key)))).toEqual([[], []])
 
   await expectFailure(next.takeover("--prune", "--patience", "90s"), "still runs")
   await Effect.runPromise(fleet.process("manager").stop)

@@ -6,14 +6,13 @@ import { consistently, eventually } from "./wait.ts"
 
 export type Writes = Record<string, number>
 
-/** By verb and resource, such as `PATCH secrets`. Leases and reviews are left out. */
+/** By verb and resource, such as `PATCH secrets`. Leases are left out. */
 export async function writesOn(api: Api): Promise<Writes> {
   const writes: Writes = {}
   const metrics: string = await api.request("GET", "/metrics")
   for (const [, labels, count] of metrics.matchAll(/^apiserver_request_total\{(.*)\} (\S+)$/gm)) {
     const [verb, resource] = ["verb", "resource"].map((name) => new RegExp(`\\b${name}="(.*?)"`).exec(labels!)![1]!)
-    // A review stores nothing, and a hub's aggregated API server asks for one whenever its last answer has lapsed.
-    if (!/^(POST|PUT|PATCH|APPLY|DELETE)/.test(verb!) || /^(leases|.*reviews)$/.test(resource!)) continue
+    if (!/^(POST|PUT|PATCH|APPLY|DELETE)/.test(verb!) || resource === "leases") continue
     writes[`${verb} ${resource}`] = (writes[`${verb} ${resource}`] ?? 0) + Number(count)
   }
   return writes
