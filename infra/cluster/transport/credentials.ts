@@ -82,7 +82,7 @@ function check(what: string, parse: () => unknown): void {
 export function credentialSource(config: Kubeconfig): Effect.Effect<Credentials, BadInput> {
   const { what, cluster, user } = config
   let plugin: Awaited<ReturnType<typeof pluginOf>> | undefined
-  /** Parsing them again each minute would be much of what an idle cell costs. */
+  /** They are read each minute for every cell, and parsed only when they have changed. */
   let valid: Partial<Credentials["tls"]> = {}
 
   async function load(): Promise<Credentials> {
